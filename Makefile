@@ -1,0 +1,69 @@
+# `make help` lists the targets. docs/contributing.md explains them.
+
+# Only the vz driver needs cgo. Elsewhere the binaries are static, so that they run in any guest.
+export CGO_ENABLED := $(if $(filter Darwin,$(shell uname -s)),1,0)
+
+COMMANDS := $(wildcard ./harness/cmd/porthole ./pane/cmd/porthole-pane ./images/cmd/porthole-guest)
+SUITES ?= $(filter-out bench soak internal,$(notdir $(wildcard e2e/*)))
+NPM_STAMP := node_modules/.package-lock.json
+
+.DEFAULT_GOAL := build
+.NOTPARALLEL:
+.PHONY: help demo check setup build cross test e2e lint format docs docs-fresh bench soak clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
+
+demo: ## Set up, build, open a page (URL=...) and save screenshot.png
+	ci/setup run
+	$(MAKE) build
+	ci/demo
+
+check: ## Set up, build and run every test
+	ci/setup test
+	$(MAKE) test e2e
+
+setup: ## Install what the tests and the linters need (Debian, Ubuntu)
+	ci/setup all
+
+build: $(NPM_STAMP) ## Build the programs into bin/
+	go build -o bin/ $(COMMANDS)
+
+cross: ## Check that the code compiles for macOS
+	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build $(COMMANDS)
+
+test: ## Run the unit tests under the race detector
+	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v '^porthole/e2e/')
+
+# One suite at a time: each starts real browsers.
+e2e: build $(if $(filter apps,$(SUITES)),e2e/apps/$(NPM_STAMP)) ## Run the end-to-end suites (SUITES="tools pane" FOCUS=regexp)
+	go test -p 1 -count 1 -timeout 20m -v $(SUITES:%=./e2e/%) $(if $(FOCUS),-ginkgo.focus "$$FOCUS")
+
+lint: $(NPM_STAMP) ## Run every linter
+	ci/lint
+
+format: $(NPM_STAMP) ## Format Go, TypeScript, CSS and JSON
+	ci/golangci-lint fmt
+	node_modules/.bin/biome check --write
+
+docs: ## Write docs/tools.md from the tools' declarations
+	go run ./harness/cmd/toolref >docs/tools.md.new
+	mv docs/tools.md.new docs/tools.md
+
+docs-fresh: ## Fail if docs/tools.md is stale
+	@go run ./harness/cmd/toolref | diff -u docs/tools.md - || { echo 'docs/tools.md is stale. Run make docs.'; exit 1; }
+
+bench: build e2e/bench/$(NPM_STAMP) ## Measure speed and memory (PARTS=peers,pages ROUNDS=3)
+	go run ./e2e/bench $(if $(PARTS),-parts $(PARTS)) $(if $(ROUNDS),-rounds $(ROUNDS))
+
+soak: build ## Run the long, seeded fault test
+	go test -count 1 -timeout 90m -v -tags soak ./e2e/soak
+
+clean: ## Remove what was built
+	rm -rf bin dist screenshot.png
+
+$(NPM_STAMP): package-lock.json
+	npm ci --ignore-scripts
+
+%/$(NPM_STAMP): %/package-lock.json
+	npm ci --ignore-scripts --prefix $*
