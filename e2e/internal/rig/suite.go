@@ -48,6 +48,7 @@ func Run(t *testing.T, name string) {
 	suite, reporter := GinkgoConfiguration()
 	suite.FailOnPending = true
 	reporter.SilenceSkips = true
+	reporter.NoColor = true // go test reads the output through a pipe
 	RunSpecs(t, name, suite, reporter)
 }
 
