@@ -1,0 +1,175 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"runtime"
+	"sync"
+	"syscall"
+	"time"
+
+	"porthole/harness/internal/machine"
+	"porthole/images/guest"
+)
+
+type sandbox struct {
+	link    *net.UnixConn
+	frames  *packetSocket
+	monitor *os.Process // bubblewrap, which waits for the agent
+	agent   *os.Process // the first process inside; when it ends, all do
+	output  guest.Tail
+	done    chan struct{}
+
+	controlMu sync.Mutex
+	control   *net.UnixConn
+}
+
+// Start returns once the sandbox's network is up.
+func (*Driver) Start(ctx context.Context, spec machine.Spec) (machine.Machine, error) {
+	bwrap, err := FindBubblewrap()
+	if err != nil {
+		return nil, err
+	}
+	var chromium string
+	if spec.Role == machine.Browser {
+		if chromium, err = FindChromium(); err != nil {
+			return nil, err
+		}
+	}
+	s := &sandbox{done: make(chan struct{})}
+	if err := s.start(ctx, exec.Command(bwrap, arguments(spec, chromium)...)); err != nil {
+		_ = s.Close()
+		switch {
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case s.output.String() != "":
+			return nil, startFailure(s.output.String())
+		default:
+			return nil, fmt.Errorf("start the sandbox: %w", err)
+		}
+	}
+	return s, nil
+}
+
+func (s *sandbox) start(ctx context.Context, cmd *exec.Cmd) error {
+	link, linkEnd, err1 := socketPair()
+	control, controlEnd, err2 := socketPair()
+	agent, err3 := machine.OpenAgent()
+	info, infoEnd, err4 := os.Pipe()
+	defer func() { _ = info.Close() }()
+	s.link, s.control = link, control
+
+	cmd.ExtraFiles = []*os.File{linkEnd, controlEnd, agent, infoEnd}
+	cmd.Env = []string{}
+	cmd.Stderr = &s.output
+	// In a group of its own, it is spared the terminal's Ctrl-C.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	err := errors.Join(err1, err2, err3, err4)
+	if err == nil {
+		err = s.launch(cmd)
+	}
+	for _, given := range cmd.ExtraFiles {
+		_ = given.Close()
+	}
+	if err != nil {
+		return err
+	}
+
+	defer context.AfterFunc(ctx, func() { _, _ = info.Close(), control.Close() })()
+	var report struct {
+		PID int `json:"child-pid"`
+	}
+	if err := json.NewDecoder(info).Decode(&report); err != nil {
+		return err
+	}
+	if s.agent, err = os.FindProcess(report.PID); err != nil {
+		return err
+	}
+	s.frames, err = receivePacketSocket(control)
+	return errors.Join(err, ctx.Err())
+}
+
+// launch starts bubblewrap from a thread that lasts as long as it does: the
+// kernel ties --die-with-parent to the thread, not to the process.
+func (s *sandbox) launch(cmd *exec.Cmd) error {
+	started := make(chan error)
+	go func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		defer close(s.done)
+		err := cmd.Start()
+		s.monitor = cmd.Process
+		started <- err
+		if err == nil {
+			_ = cmd.Wait()
+		}
+	}()
+	return <-started
+}
+
+func socketPair() (ours *net.UnixConn, theirs *os.File, err error) {
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	file, theirs := os.NewFile(uintptr(pair[0]), "sandbox"), os.NewFile(uintptr(pair[1]), "harness")
+	defer func() { _ = file.Close() }()
+	conn, err := net.FileConn(file)
+	ours, _ = conn.(*net.UnixConn)
+	return ours, theirs, err
+}
+
+func (s *sandbox) Link() io.ReadWriteCloser { return s.link }
+func (s *sandbox) Frames() machine.Frames   { return s.frames }
+func (s *sandbox) Done() <-chan struct{}    { return s.done }
+
+func (s *sandbox) Pause(ctx context.Context) error  { return s.order(ctx, guest.SandboxPause) }
+func (s *sandbox) Resume(ctx context.Context) error { return s.order(ctx, guest.SandboxResume) }
+
+// order waits for the agent's echo even if ctx ends meanwhile, since an echo
+// left unread would pass for the next one's. The agent answers at once.
+func (s *sandbox) order(ctx context.Context, order byte) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	s.controlMu.Lock()
+	defer s.controlMu.Unlock()
+	message := []byte{order}
+	_ = s.control.SetDeadline(time.Now().Add(30 * time.Second))
+	_, err := s.control.Write(message)
+	if err == nil {
+		_, err = s.control.Read(message)
+	}
+	if err != nil {
+		return errors.Join(fmt.Errorf("the sandbox does not answer: %w", err), s.Close())
+	}
+	return nil
+}
+
+func (s *sandbox) Close() error {
+	switch {
+	case s.agent != nil:
+		_ = s.agent.Kill()
+		<-s.done
+	case s.monitor != nil:
+		_ = s.monitor.Kill()
+	}
+	for _, conn := range []*net.UnixConn{s.link, s.control} {
+		if conn != nil {
+			_ = conn.Close()
+		}
+	}
+	if s.monitor != nil {
+		<-s.done
+	}
+	if s.frames != nil {
+		return s.frames.Close()
+	}
+	return nil
+}

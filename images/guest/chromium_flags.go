@@ -1,0 +1,64 @@
+package guest
+
+import "strings"
+
+// chromiumFlags is Chromium's command line in every driver. It has no
+// --no-sandbox and no debugging port, and must never get either.
+func chromiumFlags() []string {
+	return []string{
+		"--headless",
+		"--remote-debugging-pipe",
+		"--no-startup-window",
+		"--user-data-dir=" + ProfileDir,
+		"--window-size=1280,720",
+		"--log-level=3", // so that its last words are the fatal ones
+
+		// A machine has no GPU, speaker, keyring or person at its screen.
+		"--disable-gpu",
+		"--mute-audio",
+		"--password-store=basic",
+		"--no-first-run",
+		"--no-default-browser-check",
+		"--disable-search-engine-choice-screen",
+		"--disable-hang-monitor",
+
+		// The only traffic is that of pages.
+		"--disable-background-networking",
+		"--disable-breakpad",
+		"--disable-client-side-phishing-detection",
+		"--disable-component-extensions-with-background-pages",
+		"--disable-component-update",
+		"--disable-default-apps",
+		"--disable-domain-reliability",
+		"--disable-extensions",
+		"--disable-field-trial-config",
+		"--disable-sync",
+		"--metrics-recording-only",
+		"--no-pings",
+		// No flag stops these callers. Chromium refuses port 1 before it looks up a name.
+		"--component-updater=url-source=https://nowhere.invalid:1",
+		"--gaia-url=https://nowhere.invalid:1",
+		"--gcm-checkin-url=https://nowhere.invalid:1",
+
+		// The gateway carries TCP, and applies the host's proxy settings itself.
+		"--disable-quic",
+		"--no-proxy-server",
+
+		// An agent works in tabs that nobody is looking at.
+		"--disable-background-timer-throttling",
+		"--disable-backgrounding-occluded-windows",
+		"--disable-renderer-backgrounding",
+
+		// The cache shares a bounded disk with the profile and the downloads.
+		"--disk-cache-size=134217728",
+
+		"--disable-features=" + strings.Join([]string{
+			// Each of these starts a hidden page.
+			"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup",
+			// Each of these calls an outside service.
+			"AutofillServerCommunication", "CertificateTransparencyComponentUpdater",
+			"DialMediaRouteProvider", "MediaRouter", "NetworkTimeServiceQuerying",
+			"OptimizationHints", "Translate",
+		}, ","),
+	}
+}
