@@ -52,7 +52,7 @@ func (h Home) LogFile() string { return h.Path("logs", "harness.log") }
 func (h Home) Prepare() error {
 	err := os.MkdirAll(h.RunDir(), 0o700)
 	if err == nil {
-		err = os.Chmod(h.RunDir(), 0o700) //nolint:gosec // a folder needs its x bit
+		err = os.Chmod(h.RunDir(), 0o700)
 	}
 	if err != nil {
 		return errors.Join(err, errors.New("set PORTHOLE_HOME to a folder that you can write to"))

@@ -49,7 +49,7 @@ func (*Host) Dial(ctx context.Context, port int) (net.Conn, error) {
 // Terminal implements [FarEnd].
 func (h *Host) Terminal(_ context.Context, size Size) (Terminal, error) {
 	life, hangUp := context.WithCancel(context.Background())
-	shell := exec.CommandContext(life, cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-l") //nolint:gosec // the user's own shell
+	shell := exec.CommandContext(life, cmp.Or(os.Getenv("SHELL"), "/bin/sh"), "-l")
 	shell.Dir = h.dir
 	shell.Env = append(shell.Environ(), "TERM=xterm-256color", "COLORTERM=truecolor")
 	shell.Cancel = func() error { return shell.Process.Signal(syscall.SIGHUP) }
