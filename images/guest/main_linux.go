@@ -12,6 +12,8 @@ func run(mode string, args []string) error {
 	switch mode {
 	case ModeSandbox:
 		return runSandbox(args)
+	case ModeVM:
+		return runVM(args)
 	default:
 		return fmt.Errorf("unknown mode %q", mode)
 	}
