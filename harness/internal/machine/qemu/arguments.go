@@ -84,7 +84,10 @@ func shareArguments(virtiofsd string, shares []machine.Share) []string {
 	user := strconv.Itoa(guest.UserID)
 	args := []string{
 		"--unshare-all", "--unshare-user", "--uid", user, "--gid", user, "--cap-add", "ALL",
-		"--die-with-parent", "--new-session", "--clearenv", "--proc", "/proc", "--dev", "/dev", "--dir", "/tmp",
+		"--die-with-parent", "--new-session", "--clearenv", "--dir", "/tmp",
+		// virtiofsd mounts a /proc of its own, which Linux allows only where a whole one is in sight.
+		// It then confines itself to the share.
+		"--bind", "/proc", "/proc",
 		"--ro-bind", "/usr", "/usr", "--ro-bind-try", "/lib", "/lib", "--ro-bind-try", "/lib64", "/lib64",
 	}
 	for _, share := range shares {
