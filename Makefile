@@ -9,7 +9,7 @@ NPM_STAMP := node_modules/.package-lock.json
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: help demo check setup build cross test e2e lint format docs docs-fresh bench soak clean
+.PHONY: page app bench-pane help demo check setup build cross test e2e lint format docs docs-fresh bench soak clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -26,11 +26,19 @@ check: ## Set up, build and run every test
 setup: ## Install what the tests and the linters need (Debian, Ubuntu)
 	ci/setup all
 
-build: $(NPM_STAMP) ## Build the programs into bin/
+build: page ## Build the programs into bin/
 	go build -o bin/ $(COMMANDS)
+
+page: $(NPM_STAMP)
+	node_modules/.bin/esbuild app=pane/web/src/main.ts app=pane/web/styles/app.css --outdir=pane/web/public \
+		--bundle --minify --format=esm --target=safari17,chrome120,firefox125 --log-level=warning
+
+app: page ## Lay out dist/Porthole.app (GOARCH=arm64 or amd64)
+	pane/app/lay-out dist/Porthole.app
 
 cross: ## Check that the code compiles for macOS
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build $(COMMANDS)
+	GOOS=darwin GOARCH=amd64 CGO_ENABLED=0 go build -o /dev/null ./pane/cmd/porthole-pane
 
 test: ## Run the unit tests under the race detector
 	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v '^porthole/e2e/')
@@ -56,11 +64,14 @@ docs-fresh: ## Fail if docs/tools.md is stale
 bench: build e2e/bench/$(NPM_STAMP) ## Measure speed and memory (PARTS=peers,pages ROUNDS=3)
 	go run ./e2e/bench $(if $(PARTS),-parts $(PARTS)) $(if $(ROUNDS),-rounds $(ROUNDS))
 
+bench-pane: build ## Measure the pane: from a key press to its pixel, and scrolling
+	go test -count 1 -v ./e2e/pane -run '^$$' -bench .
+
 soak: build ## Run the long, seeded fault test
 	go test -count 1 -timeout 90m -v -tags soak ./e2e/soak
 
 clean: ## Remove what was built
-	rm -rf bin dist screenshot.png
+	rm -rf bin dist screenshot.png pane/web/public/app.*
 
 $(NPM_STAMP): package-lock.json
 	npm ci --ignore-scripts

@@ -2,18 +2,20 @@ package api
 
 // Routes of the pane's protocol on the control socket.
 const (
+	// PanePrefix begins each of them. A shell passes on no other route.
+	PanePrefix = "/v1/pane/"
 	// PanePath is a WebSocket: PaneCommands in; PaneEvents, and Frames as binary messages, out.
 	// Its "folder" parameter names the workspace that is shown first.
-	PanePath = "/pane/session"
+	PanePath = PanePrefix + "session"
 	// PaneShellPath is a request that a shell keeps open. Its "port" is never forwarded meanwhile.
-	PaneShellPath = "/pane/shell"
+	PaneShellPath = PanePrefix + "shell"
 	// PaneTerminalPath is a WebSocket to the terminal of "workspace": bytes as binary
 	// messages, the first of them the scrollback, and a TerminalSize as text.
-	PaneTerminalPath = "/pane/terminal"
+	PaneTerminalPath = PanePrefix + "terminal"
 	// PaneUploadPath takes a multipart form that answers the file chooser of "tab" in "workspace".
-	PaneUploadPath = "/pane/upload"
+	PaneUploadPath = PanePrefix + "upload"
 	// PaneDownloadPath gives the finished download "name" of "workspace".
-	PaneDownloadPath = "/pane/download"
+	PaneDownloadPath = PanePrefix + "download"
 )
 
 // PaneCommand is one thing that the person did. It has one field besides ID.
@@ -21,10 +23,10 @@ type PaneCommand struct {
 	// ID, when it is not 0, asks for a PaneReply.
 	ID int `json:"id,omitempty"`
 
-	Show     *Show          `json:"show,omitempty"`
-	Open     *bool          `json:"open,omitempty"`
-	TakeOver *bool          `json:"takeOver,omitempty"`
-	Setting  *SettingChange `json:"setting,omitempty"`
+	Show     *Show   `json:"show,omitempty"`
+	Open     *bool   `json:"open,omitempty"`
+	TakeOver *bool   `json:"takeOver,omitempty"`
+	Setting  *Switch `json:"setting,omitempty"`
 	// Install downloads the browser image, again if it is there.
 	Install bool `json:"install,omitempty"`
 	// Done answers browser_ask_human.
@@ -71,8 +73,8 @@ type Point struct {
 	Y float64 `json:"y"`
 }
 
-// SettingChange turns one of the workspace's switches.
-type SettingChange struct {
+// Switch turns one of the workspace's switches.
+type Switch struct {
 	Key string `json:"key"`
 	On  bool   `json:"on"`
 }

@@ -109,7 +109,7 @@ func (c *Client) spawn(ctx context.Context, executable string) error {
 	defer func() { _ = report.Close() }()
 
 	// The harness outlives this process, so it takes no context, terminal or stream from it.
-	cmd := exec.Command(executable, "serve", "--"+OnDemandFlag) 
+	cmd := exec.Command(executable, "serve", "--"+OnDemandFlag)
 	cmd.Dir = "/"
 	if c.home.Moved {
 		cmd.Env = append(os.Environ(), "PORTHOLE_HOME="+c.home.Dir)

@@ -18,7 +18,15 @@ export class Address {
   private readonly security = el("span");
   private readonly action = el("span");
   private readonly progress = el("progress", { max: "1", "aria-label": "Loading" });
-  readonly element = el("form", { class: "tab active" }, this.leading, this.input, this.security, this.action, this.progress);
+  readonly element = el(
+    "form",
+    { class: "tab active" },
+    this.leading,
+    this.input,
+    this.security,
+    this.action,
+    this.progress,
+  );
   private url = "";
   private edited = false;
 
@@ -69,7 +77,9 @@ export class Address {
 
   private readonly drawAction = whenChanged((loading: boolean) => {
     const send = () => this.harness.send({ tab: { action: loading ? "stop" : "reload" } });
-    this.action.replaceChildren(loading ? iconButton("close", "Stop", send) : iconButton("reload", "Reload", send, keysOf("reload")));
+    this.action.replaceChildren(
+      loading ? iconButton("close", "Stop", send) : iconButton("reload", "Reload", send, keysOf("reload")),
+    );
   });
 
   private readonly drawSecurity = whenChanged((name: "lock" | "info" | undefined) => {

@@ -61,7 +61,13 @@ export class Browser {
     devTools.canvas.addEventListener("contextmenu", (event) => event.preventDefault());
     devTools.element.classList.add("devtools");
     page.element.append(placeholder(harness), prompts(harness, page), banners(harness), find.element);
-    this.element = el("section", { class: "browser", "aria-label": "Browser" }, this.bar(tabs), page.element, devTools.element);
+    this.element = el(
+      "section",
+      { class: "browser", "aria-label": "Browser" },
+      this.bar(tabs),
+      page.element,
+      devTools.element,
+    );
 
     const clear = whenChanged((_showing: unknown) => page.clear());
     harness.on("state", ({ browser, selected }) => {
@@ -77,7 +83,9 @@ export class Browser {
     const back = iconButton("back", "Back", shortcut("back"), keysOf("back"));
     const forward = iconButton("forward", "Forward", shortcut("forward"), keysOf("forward"));
     const newTab = iconButton("plus", "New tab", shortcut("newTab"), keysOf("newTab"));
-    const sharing = iconButton("share", "Share", () => showMenu("Share", sharing.getBoundingClientRect(), this.shareRows()));
+    const sharing = iconButton("share", "Share", () =>
+      showMenu("Share", sharing.getBoundingClientRect(), this.shareRows()),
+    );
     const more = iconButton("more", "More", () => showMenu("More", more.getBoundingClientRect(), this.moreRows()));
     sharing.classList.add("roomy");
     const downloads = downloadsButton(this.harness);
@@ -93,12 +101,19 @@ export class Browser {
   private shareRows(): MenuRow[] {
     const browser = this.harness.state?.browser;
     const url = browser?.tabs.find((tab) => tab.id === browser.selected)?.url ?? "";
-    const copy = { label: "Copy Address", choose: () => copyText(url).catch((failure) => this.harness.report(failure)) };
+    const copy = {
+      label: "Copy Address",
+      choose: () => copyText(url).catch((failure) => this.harness.report(failure)),
+    };
     return canShare ? [copy, { label: "Share…", choose: () => share(url) }] : [copy];
   }
 
   private moreRows(): MenuRow[] {
-    const row = (label: string, name: ShortcutName) => ({ label, keys: keysOf(name), choose: () => this.actions[name]?.() });
+    const row = (label: string, name: ShortcutName) => ({
+      label,
+      keys: keysOf(name),
+      choose: () => this.actions[name]?.(),
+    });
     const zoom = Math.round((this.harness.state?.browser?.zoom ?? 1) * 100);
     return [
       row("Find…", "find"),

@@ -61,12 +61,13 @@ export function showMenu(label: string, anchor: DOMRect, rows: MenuRow[]): void 
 }
 
 function menuItem({ label, choose, keys, disabled, checked }: MenuItem, close: () => void): HTMLElement {
-  const role = checked === undefined ? { role: "menuitem" } : { role: "menuitemradio", "aria-checked": `${checked}` };
+  const role = checked === undefined ? "menuitem" : "menuitemradio";
   const press = () => {
     close();
     choose();
   };
-  const item = button({ ...role, tabindex: "-1" }, press, el("span", {}, label));
+  const item = button({ role, tabindex: "-1" }, press, el("span", {}, label));
+  if (checked !== undefined) item.ariaChecked = `${checked}`;
   if (checked) item.prepend(icon("check"));
   if (keys) item.append(el("kbd", { "aria-hidden": "true" }, keys));
   item.disabled = disabled ?? false;

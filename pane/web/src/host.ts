@@ -1,5 +1,6 @@
 /** What the page asks of the macOS window; pane/window answers. */
-type HostMessage = "capture" | "release" | "drag" | `copy ${string}` | `share ${string}` | `save ${string}`;
+type HostMessage =
+  "capture" | "release" | "drag" | `copy ${string}` | `share ${string}` | `${"save" | "upload"} ${string}`;
 
 declare global {
   interface Window {
@@ -35,6 +36,21 @@ export function share(url: string): void {
   if (nativeWindow) nativeWindow.postMessage(`share ${url}`);
   // Dismissing the share sheet rejects the promise.
   else navigator.share({ url }).catch(() => undefined);
+}
+
+/** Asks the person for files, and hands them to post. The native window posts them to url by itself. */
+export function chooseFiles(url: URL, multiple: boolean, post: (url: URL, files: FormData) => void): void {
+  if (nativeWindow) {
+    nativeWindow.postMessage(`upload ${url.search}&multiple=${multiple}`);
+    return;
+  }
+  const input = Object.assign(document.createElement("input"), { type: "file", multiple });
+  input.addEventListener("change", () => {
+    const files = new FormData();
+    for (const file of input.files ?? []) files.append("file", file);
+    post(url, files);
+  });
+  input.click();
 }
 
 export function saveFile(url: URL, name: string): void {

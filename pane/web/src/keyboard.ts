@@ -12,7 +12,12 @@ const composingKeyCode = 229;
 /** The browser runs on Linux, where Control does what Command does on a Mac. */
 export function modifiersOf(event: KeyboardEvent | MouseEvent): number {
   const command = onMac ? control : meta;
-  return (event.altKey ? alt : 0) | (event.ctrlKey ? control : 0) | (event.metaKey ? command : 0) | (event.shiftKey ? shift : 0);
+  return (
+    (event.altKey ? alt : 0) |
+    (event.ctrlKey ? control : 0) |
+    (event.metaKey ? command : 0) |
+    (event.shiftKey ? shift : 0)
+  );
 }
 
 const home = { key: "Home", code: "Home", keyCode: 36 };
@@ -119,7 +124,10 @@ export class Keyboard {
     const action = clipboardActionOf(event);
     if (action === "paste") return;
     event.preventDefault();
-    if (action) return this.copy(action);
+    if (action) {
+      this.copy(action);
+      return;
+    }
     const key = keyOf(event, this.surface);
     this.held.set(event.code, key);
     this.harness.send({ key });

@@ -63,7 +63,12 @@ export class Picture {
   place(overlay: HTMLElement, box: Box): void {
     const { left, top } = this.element.getBoundingClientRect();
     const { x, y, width, height } = this.toWindow(box);
-    Object.assign(overlay.style, { left: `${x - left}px`, top: `${y - top}px`, width: `${width}px`, height: `${height}px` });
+    Object.assign(overlay.style, {
+      left: `${x - left}px`,
+      top: `${y - top}px`,
+      width: `${width}px`,
+      height: `${height}px`,
+    });
   }
 
   private async draw(frame: Frame): Promise<void> {

@@ -29,7 +29,12 @@ export function placeholder(harness: Harness): HTMLElement {
     el("h2", {}, "Install the browser?"),
     el("p", {}, "It runs in a disposable machine of its own. The download is about 500 MB, once for all workspaces."),
     installStatus(harness),
-    el("div", { class: "buttons" }, button({ class: "push" }, () => harness.send({ open: false }), "Not Now"), install),
+    el(
+      "div",
+      { class: "buttons" },
+      button({ class: "push" }, () => harness.send({ open: false }), "Not Now"),
+      install,
+    ),
   );
   const failed = (failure: string) => [
     icon("warning"),

@@ -1,5 +1,6 @@
 import { button, el, onEscape, onSubmit, whenChanged } from "./dom";
 import { type Harness, route } from "./harness";
+import { chooseFiles } from "./host";
 import type { Picture } from "./picture";
 import type { Prompt, PromptKind } from "./protocol";
 
@@ -21,7 +22,7 @@ export function prompts(harness: Harness, picture: Picture): HTMLElement {
     element.hidden = !prompt;
     element.replaceChildren(...(prompt ? [sheet(harness, prompt, tab)] : []));
     if (!hadFocus) return;
-    (element.querySelector<HTMLElement>("input:not([hidden]), .default") ?? picture.keyboard).focus();
+    (element.querySelector<HTMLElement>("input, .default") ?? picture.keyboard).focus();
   });
   harness.on("state", ({ browser }) => draw({ prompt: browser?.prompt, tab: browser?.selected ?? "" }));
   return element;
@@ -42,25 +43,15 @@ function sheet(harness: Harness, { kind, origin, message, default: value }: Prom
   let accept = () => answer(true);
 
   if (kind === "prompt") form.append(text);
-  if (kind === "signin") form.append(Object.assign(text, { ariaLabel: "User name", placeholder: "User name" }), password);
+  if (kind === "signin")
+    form.append(Object.assign(text, { ariaLabel: "User name", placeholder: "User name" }), password);
   if (kind === "file" || kind === "files") {
-    const chooser = form.appendChild(fileChooser(harness, tab, kind === "files"));
-    accept = () => chooser.click();
+    const url = route("upload", { workspace: harness.state?.selected ?? "", tab });
+    accept = () => chooseFiles(url, kind === "files", (to, files) => void harness.post(to, files));
   }
   const buttons = form.appendChild(el("div", { class: "buttons" }));
   if (kind !== "alert") buttons.append(button({ class: "push" }, () => answer(false), "Cancel"));
   buttons.append(el("button", { class: "push default" }, wording[kind].accept));
   onEscape(form, () => answer(false));
   return onSubmit(form, accept);
-}
-
-function fileChooser(harness: Harness, tab: string, multiple: boolean): HTMLInputElement {
-  const input = Object.assign(el("input", { type: "file", hidden: "" }), { multiple });
-  input.addEventListener("change", () => {
-    const files = new FormData();
-    for (const file of input.files ?? []) files.append("file", file);
-    input.value = "";
-    void harness.post(route("upload", { workspace: harness.state?.selected ?? "", tab }), files);
-  });
-  return input;
 }

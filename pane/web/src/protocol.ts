@@ -5,7 +5,7 @@ export interface PaneCommand {
   show?: Show;
   open?: boolean;
   takeOver?: boolean;
-  setting?: SettingChange;
+  setting?: Switch;
   install?: boolean;
   done?: boolean;
   drawn?: boolean;
@@ -42,7 +42,7 @@ export interface Point {
   y: number;
 }
 
-export interface SettingChange {
+export interface Switch {
   key: string;
   on: boolean;
 }

@@ -70,7 +70,10 @@ export function settings(harness: Harness): () => void {
 
 export function showShortcuts(): void {
   const names = Object.keys(shortcuts) as ShortcutName[];
-  const rows = names.flatMap((name) => [el("dt", {}, shortcuts[name].label), el("dd", {}, el("kbd", {}, keysOf(name)))]);
+  const rows = names.flatMap((name) => [
+    el("dt", {}, shortcuts[name].label),
+    el("dd", {}, el("kbd", {}, keysOf(name))),
+  ]);
   showModal({ "aria-label": "Keyboard shortcuts" }, (close) => [
     el("h2", {}, "Keyboard shortcuts"),
     el("dl", { class: "shortcuts" }, ...rows),

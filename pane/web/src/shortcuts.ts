@@ -53,7 +53,9 @@ export function shortcutOf(event: KeyboardEvent): ShortcutName | undefined {
   const plus = event.key === "+";
   const key = plus ? "=" : event.key.toUpperCase();
   const byPlace = !/^[ -~]$/.test(event.key);
-  const held = (Object.keys(modifierNames) as Modifier[]).filter((name) => event[name] && !(plus && name === "shiftKey"));
+  const held = (Object.keys(modifierNames) as Modifier[]).filter(
+    (name) => event[name] && !(plus && name === "shiftKey"),
+  );
   return (Object.keys(shortcuts) as ShortcutName[]).find((name) => {
     const wanted = shortcuts[name];
     const sameKey = byPlace ? event.code === wanted.code : key === wanted.key;

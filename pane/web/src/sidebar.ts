@@ -10,7 +10,10 @@ export function sidebar(harness: Harness, select: (id: string) => void): HTMLEle
   const activity = el("section", { "aria-label": "Agent activity" }, el("h2", {}, "Agent activity"), calls);
 
   const drawWorkspaces = whenChanged(({ all, selected }: { all: PaneWorkspace[]; selected: string }) => {
-    redraw(workspaces, all.map((workspace) => workspaceRow(workspace, workspace.id === selected, select)));
+    redraw(
+      workspaces,
+      all.map((workspace) => workspaceRow(workspace, workspace.id === selected, select)),
+    );
   });
   const drawActivity = whenChanged((recent: Activity[]) => {
     activity.hidden = recent.length === 0;

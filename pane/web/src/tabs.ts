@@ -36,8 +36,14 @@ export class Tabs {
   private draw(tabs: PaneTab[], selected: string): void {
     const at = tabs.findIndex((tab) => tab.id === selected);
     const active = tabs[at] ?? { id: "", title: "", url: "", loading: false, progress: 0 };
-    redraw(this.before, tabs.slice(0, Math.max(at, 0)).map((tab) => this.inactive(tab)));
-    redraw(this.after, tabs.slice(at + 1).map((tab) => this.inactive(tab)));
+    redraw(
+      this.before,
+      tabs.slice(0, Math.max(at, 0)).map((tab) => this.inactive(tab)),
+    );
+    redraw(
+      this.after,
+      tabs.slice(at + 1).map((tab) => this.inactive(tab)),
+    );
     this.address.show(active, [this.favicon(active), this.closeButton(active, "Close tab", keysOf("closeTab"))]);
     this.address.element.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
