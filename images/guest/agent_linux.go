@@ -59,6 +59,7 @@ func (a *agent) handlers() map[string]handler {
 		opOpenFile:    withArgs(a.openFile),
 		opListen:      withArgs(a.listen),
 		opDial:        withArgs(a.dial),
+		opExec:        withArgs(a.exec),
 	}
 }
 

@@ -5,7 +5,11 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"strconv"
 	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // runSandbox is the first process of a bubblewrap sandbox. It is root in the
@@ -19,10 +23,10 @@ func runSandbox(args []string) error {
 	}
 	role, chromium := Role(args[0]), args[1]
 	_ = os.WriteFile("/proc/self/comm", []byte(ExecutableName), 0)
-	if err := errors.Join(syscall.Close(SandboxAgentFD), writeSystemFiles(role)); err != nil {
+	link, control := inherit(SandboxLinkFD), inherit(SandboxControlFD)
+	if err := errors.Join(closeStrayDescriptors(), writeSystemFiles(role)); err != nil {
 		return err
 	}
-	link, control := inherit(SandboxLinkFD), inherit(SandboxControlFD)
 	frames, err := plugVeth(role)
 	if err != nil {
 		return err
@@ -31,7 +35,8 @@ func runSandbox(args []string) error {
 	if err := errors.Join(err, syscall.Close(frames)); err != nil {
 		return fmt.Errorf("hand over the network: %w", err)
 	}
-	go obey(control)
+	spareTheHost()
+	go supervise(control, role)
 
 	return serve(link, platform{
 		role:        role,
@@ -48,24 +53,50 @@ func inherit(fd int) *os.File {
 	return os.NewFile(uintptr(fd), "harness")
 }
 
+// closeStrayDescriptors closes whatever a child would inherit beyond its
+// standard streams, such as a socket that the harness's own parent left open.
+func closeStrayDescriptors() error {
+	open, err := os.ReadDir("/proc/self/fd")
+	for _, entry := range open {
+		fd, _ := strconv.Atoi(entry.Name())
+		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err == nil && fd > 2 && flags&unix.FD_CLOEXEC == 0 {
+			_ = unix.Close(fd)
+		}
+	}
+	return err
+}
+
 func inNestedNamespace() *syscall.SysProcAttr {
 	user := []syscall.SysProcIDMap{{ContainerID: UserID, HostID: 0, Size: 1}}
 	return &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER, UidMappings: user, GidMappings: user}
 }
 
-// obey stops and continues every process of the sandbox but the agent, which
-// the kernel does in one step, so that no fork slips through.
-func obey(control *os.File) {
-	order := make([]byte, 1)
+// supervise obeys the driver's orders and, while a browser's sandbox runs, holds
+// it to its limits. The kernel signals every process in one step, so no fork
+// slips through a pause.
+func supervise(control *os.File, role Role) {
+	memoryLimit := browserMemoryLimit()
+	order := []byte{SandboxResume}
 	for {
-		if _, err := control.Read(order); err != nil {
+		var nextCheck time.Time
+		if role == Browser && order[0] == SandboxResume {
+			nextCheck = time.Now().Add(limitsInterval)
+		}
+		_ = control.SetReadDeadline(nextCheck)
+		_, err := control.Read(order)
+		switch {
+		case errors.Is(err, os.ErrDeadlineExceeded):
+			if victim := readMemoryUse().victim(memoryLimit); victim != 0 {
+				_ = syscall.Kill(victim, syscall.SIGKILL)
+			}
+			continue
+		case err != nil:
 			return
+		case order[0] == SandboxPause:
+			_ = syscall.Kill(everyProcess, syscall.SIGSTOP) // fails only if there is none
+		default:
+			_ = syscall.Kill(everyProcess, syscall.SIGCONT)
 		}
-		signal := syscall.SIGCONT
-		if order[0] == SandboxPause {
-			signal = syscall.SIGSTOP
-		}
-		_ = syscall.Kill(-1, signal) // fails only if there is no other process
 		_, _ = control.Write(order)
 	}
 }

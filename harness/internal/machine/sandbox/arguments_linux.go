@@ -10,8 +10,11 @@ import (
 	"porthole/images/guest"
 )
 
-// infoFD is where bubblewrap reports the sandbox's first process.
-const infoFD = guest.SandboxAgentFD + 1
+// Bubblewrap's own descriptors follow the agent's.
+const (
+	infoFD = guest.SandboxAgentFD + 1 + iota // where it reports the sandbox's first process
+	filterFD
+)
 
 const mebibyte = 1 << 20
 
@@ -22,13 +25,17 @@ func arguments(spec machine.Spec, chromium string) []string {
 		"--unshare-all", "--unshare-user", "--uid", "0", "--gid", "0",
 		"--hostname", string(spec.Role),
 		"--die-with-parent", "--new-session", "--as-pid-1", "--clearenv",
-		"--info-fd", strconv.Itoa(infoFD),
+		"--info-fd", strconv.Itoa(infoFD), "--seccomp", strconv.Itoa(filterFD),
 		// The agent sets up the network, listens on any port, and maps the user
 		// in a nested namespace. Nobody in the sandbox may change its mounts.
 		"--cap-drop", "ALL",
 		"--cap-add", "CAP_NET_ADMIN", "--cap-add", "CAP_NET_RAW", "--cap-add", "CAP_NET_BIND_SERVICE",
 		"--cap-add", "CAP_SETFCAP",
 		"--proc", "/proc", "--dev", "/dev",
+	}
+	if os.Geteuid() == 0 {
+		// The kernel lets root's uid write its settings without any capability.
+		args = append(args, "--ro-bind", "/proc/sys", "/proc/sys")
 	}
 	args = append(args, scratchSpace(spec.Role)...)
 	args = append(args, systemFiles(spec.Role)...)

@@ -62,15 +62,16 @@ func (s *sandbox) start(ctx context.Context, cmd *exec.Cmd) error {
 	control, controlEnd, err2 := socketPair()
 	agent, err3 := machine.OpenAgent()
 	info, infoEnd, err4 := os.Pipe()
+	filter, err5 := openSystemCallFilter()
 	defer func() { _ = info.Close() }()
 	s.link, s.control = link, control
 
-	cmd.ExtraFiles = []*os.File{linkEnd, controlEnd, agent, infoEnd}
+	cmd.ExtraFiles = []*os.File{linkEnd, controlEnd, agent, infoEnd, filter}
 	cmd.Env = []string{}
 	cmd.Stderr = &s.output
 	// In a group of its own, it is spared the terminal's Ctrl-C.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	err := errors.Join(err1, err2, err3, err4)
+	err := errors.Join(err1, err2, err3, err4, err5)
 	if err == nil {
 		err = s.launch(cmd)
 	}
