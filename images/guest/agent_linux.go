@@ -57,6 +57,8 @@ func (a *agent) handlers() map[string]handler {
 		opChromiumEnd: withArgs(a.awaitChromiumEnd),
 		opPutFile:     withArgs(a.putFile),
 		opOpenFile:    withArgs(a.openFile),
+		opPutProfile:  withArgs(a.putProfile),
+		opOpenProfile: withArgs(a.openProfile),
 		opListen:      withArgs(a.listen),
 		opDial:        withArgs(a.dial),
 		opExec:        withArgs(a.exec),
