@@ -3,6 +3,7 @@ package rig
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +11,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"porthole/harness/api"
 )
 
 // Home is one user's private corner of the disk, with a harness of its own.
@@ -61,6 +64,15 @@ func (h *Home) Command(ctx context.Context, args ...string) *exec.Cmd {
 func (h *Home) Run(args ...string) Result {
 	GinkgoHelper()
 	return (&Workspace{Home: h, Dir: h.Root}).Run(args...)
+}
+
+// HarnessPID returns the process id of the running harness.
+func (h *Home) HarnessPID() int {
+	GinkgoHelper()
+	var status api.Status
+	Expect(json.Unmarshal([]byte(h.Run("status", "--json").OK()), &status)).To(Succeed())
+	Expect(status.PID).To(BeNumerically(">", 1), "no harness is running")
+	return status.PID
 }
 
 // Workspace is a folder in which commands and agents start.

@@ -3,6 +3,7 @@ package rig
 import (
 	"fmt"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -31,6 +33,13 @@ type Site struct {
 	requests []string
 }
 
+var portsGiven atomic.Int32
+
+// NewPort returns a port that no earlier spec had. The kernel's own choice may
+// repeat, and a shared browser would still have that port forwarded. The suite has
+// its network to itself, and these ports lie below the kernel's range.
+func NewPort() int { return 21000 + int(portsGiven.Add(1)) }
+
 // Serve starts a site.
 func Serve(routes Routes) *Site { return serve(routes, (*httptest.Server).Start) }
 
@@ -41,13 +50,14 @@ func ServeTLS(routes Routes) *Site { return serve(routes, (*httptest.Server).Sta
 func ServePage(html string) *Site { return Serve(Routes{"/": Page(html)}) }
 
 func serve(routes Routes, start func(*httptest.Server)) *Site {
-	site := &Site{routes: Routes{}}
+	site := &Site{Port: NewPort(), routes: Routes{}}
 	for path, handler := range routes {
 		site.Handle(path, handler)
 	}
-	site.server = httptest.NewUnstartedServer(site)
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", site.Port))
+	Expect(err).NotTo(HaveOccurred())
+	site.server = &httptest.Server{Listener: listener, Config: &http.Server{Handler: site, ErrorLog: log.New(GinkgoWriter, "", 0)}}
 	start(site.server)
-	site.Port = site.server.Listener.Addr().(*net.TCPAddr).Port
 	DeferCleanup(site.Close)
 	return site
 }

@@ -1,0 +1,87 @@
+package tools_test
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"porthole/e2e/internal/rig"
+)
+
+var _ = Describe("The pointer", func() {
+	It("opens a menu of two levels by hovering, and shows what appeared", func() {
+		site := visit(`<style>li ul{display:none} li:hover > ul{display:block}</style>
+			<ul><li><button>File</button><ul><li><button>Export</button><ul><li><a href=# onclick="tell('pdf')">As PDF</a></ul></ul></ul>`)
+		first := agent.Do("browser_hover", args{"selector": "text=File"})
+		second := agent.Do("browser_hover", args{"selector": rig.RefIn(first, "Export")})
+		agent.Click(rig.RefIn(second, "As PDF"))
+		hearsOnly(site, "pdf")
+	})
+
+	It("shows a tooltip that comes after a short delay", func() {
+		visit(`<button onmouseenter="setTimeout(() => tip.hidden = false, 60)">Info</button><p id=tip role=tooltip hidden>Billed yearly</p>`)
+		Expect(agent.Do("browser_hover", args{"selector": "text=Info"})).To(says("Billed yearly"))
+	})
+
+	const card = `<div id=from draggable=true ondragstart="event.dataTransfer.setData('x/task', 'dropped')">Task</div>`
+	const column = `<div id=to style="height:60px" ondragover="event.preventDefault()" ondrop="tell(event.dataTransfer.getData('x/task'))">Done</div>`
+	const gap = `<div style="height:2500px"></div>`
+	// As in the popular libraries: a drag starts after some distance, and finds its target on later moves, once a frame.
+	const pointerDriven = `<div id=from style="width:80px;user-select:none">Task</div><div id=to style="margin:200px;height:60px">Done</div><script>
+		let start, active, over;
+		from.onpointerdown = event => start = event;
+		onpointermove = event => {
+			if (!start || event.buttons !== 1) return;
+			if (active) requestAnimationFrame(() => over = document.elementFromPoint(event.x, event.y));
+			active ||= Math.hypot(event.x - start.x, event.y - start.y) > 8;
+		};
+		onpointerup = () => { if (start) tell(over === to ? 'dropped' : 'missed'); start = null }</script>`
+
+	DescribeTable("drags, and lets go",
+		func(html string) {
+			site := visit(html + save)
+			agent.Do("browser_drag", args{"selector": "#from", "to": "#to"})
+			agent.Click("#save")
+			hearsOnly(site, "dropped", "saved")
+		},
+		Entry("with HTML drag and drop", card+`<br><br>`+column),
+		Entry("to a target far below", card+gap+column),
+		Entry("into a closed shadow root", card+`<br><div><template shadowrootmode=closed>`+column+`</template></div>`),
+		Entry("with pointer events", pointerDriven),
+	)
+
+	It("does not claim a drop that the target refused", func() {
+		site := visit(card + `<p id=to ondrop="tell('dropped')">Locked</p>`)
+		Expect(agent.Call("browser_drag", args{"selector": "#from", "to": "#to"}).Text).To(mentions("accept|refus|not change"))
+		hearsOnly(site)
+	})
+
+	It("drags between two points of a canvas", func() {
+		site := visit(`<canvas style="position:fixed;inset:0" width=600 height=400
+			onmousedown="tell('down ' + [event.x, event.y])" onmouseup="tell('up ' + [event.x, event.y])"></canvas>`)
+		agent.Do("browser_drag", args{"selector": "xy=40,50", "to": "xy=300,250"})
+		hearsOnly(site, "down 40,50", "up 300,250")
+	})
+
+	DescribeTable("scrolls",
+		func(given args, question, expected string) {
+			site := visit(`<style>*{scroll-behavior:smooth}</style>
+				<div id=panel style="height:100px;width:300px;overflow:auto"><div style="height:2000px;width:2000px">Wide</div></div>` +
+				gap + `<p id=end>The end</p>`)
+			agent.Do("browser_scroll", given)
+			agent.Evaluate(`tell(` + question + `)`)
+			hearsOnly(site, expected)
+		},
+		Entry("the page", args{"y": 600}, `[scrollY, panel.scrollTop]`, "600,0"),
+		Entry("a panel", args{"selector": "#panel", "x": 150, "y": 250}, `[scrollY, panel.scrollLeft, panel.scrollTop]`, "0,150,250"),
+		Entry("to an element", args{"selector": "#end"}, `end.getBoundingClientRect().bottom <= innerHeight`, "true"),
+	)
+
+	It("shows what a scroll loaded", func() {
+		visitSite(rig.Routes{
+			"/": rig.Page(gap + `<p id=more>…</p><script>new IntersectionObserver(async ([entry]) => {
+				if (entry.isIntersecting) more.textContent = await (await fetch('/more')).text() }).observe(more)</script>`),
+			"/more": rig.Respond(200, "text/plain", "Older posts"),
+		})
+		Expect(agent.Do("browser_scroll", args{"y": 5000})).To(says("Older posts"))
+	})
+})
