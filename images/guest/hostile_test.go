@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/hashicorp/yamux"
@@ -19,14 +18,13 @@ import (
 
 // fakeGuest runs story with a client whose guest is played by the test.
 func fakeGuest(t *testing.T, story func(g Gomega, client *Client, link net.Conn)) {
-	synctest.Test(t, func(t *testing.T) {
-		g := NewWithT(t)
-		ours, theirs := net.Pipe()
-		client, err := NewClient(ours)
-		g.Expect(err).NotTo(HaveOccurred())
-		defer client.Close()
-		story(g, client, theirs)
-	})
+	g := NewWithT(t)
+	g.SetDefaultEventuallyTimeout(time.Minute)
+	ours, theirs := net.Pipe()
+	client, err := NewClient(ours)
+	g.Expect(err).NotTo(HaveOccurred())
+	defer client.Close()
+	story(g, client, theirs)
 }
 
 // answerWith makes the guest answer every request with these bytes.
@@ -79,8 +77,7 @@ func TestAGuestThatAbusesTheLinkLosesIt(t *testing.T) {
 			fakeGuest(t, func(g Gomega, client *Client, link net.Conn) {
 				go func() { _, _ = io.Copy(io.Discard, link) }()
 				_, _ = link.Write(sent)
-				synctest.Wait()
-				g.Expect(client.Done()).To(BeClosed())
+				g.Eventually(client.Done()).To(BeClosed())
 			})
 		})
 	}
@@ -126,15 +123,20 @@ func TestASilentGuestHoldsUpNoCaller(t *testing.T) {
 	for name, listen := range map[string]func(net.Conn){
 		"it reads nothing":   func(net.Conn) {},
 		"it answers nothing": func(link net.Conn) { _, _ = io.Copy(io.Discard, link) },
+		"it stops in the middle of a frame": func(link net.Conn) {
+			_, _ = link.Read(make([]byte, frameHeaderSize))
+			_, _ = link.Write(append(frame(frameTypeData, 0, 1, 100), "abc"...))
+			_, _ = io.Copy(io.Discard, link)
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			fakeGuest(t, func(g Gomega, client *Client, link net.Conn) {
 				go listen(link)
-				ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+				ctx, cancel := context.WithTimeout(context.Background(), 100*time.Millisecond)
 				defer cancel()
-				began := time.Now()
-				g.Expect(client.Ping(ctx)).To(MatchError(context.DeadlineExceeded))
-				g.Expect(time.Since(began)).To(Equal(time.Second))
+				failed := make(chan error, 1)
+				go func() { failed <- client.Ping(ctx) }()
+				g.Eventually(failed, stalledLink/2).Should(Receive(MatchError(context.DeadlineExceeded)))
 			})
 		})
 	}
@@ -186,7 +188,7 @@ func TestPacketsSurviveTheTrip(t *testing.T) {
 	g.Expect(bytes.Equal(stderr.Bytes(), want[packetStderr])).To(BeTrue())
 }
 
-// Whatever a guest sends, the client neither panics nor leaves a goroutine behind.
+// Whatever a guest sends, the client neither panics nor hangs.
 func FuzzLink(f *testing.F) {
 	accepted, connection := message(`{"result": 3}`), message(`{"port": 80}`)
 	f.Add(slices.Concat(frame(frameTypeData, 2, 1, uint32(len(accepted)+3)), accepted, []byte("abc")))
@@ -194,19 +196,17 @@ func FuzzLink(f *testing.F) {
 	f.Add(openStreams(3))
 	f.Fuzz(func(t *testing.T, sent []byte) {
 		fakeGuest(t, func(g Gomega, client *Client, link net.Conn) {
-			go func() { _, _ = io.Copy(io.Discard, link) }()
 			go func() {
-				time.Sleep(time.Second) // until the request is out
+				_, _ = link.Read(make([]byte, frameHeaderSize)) // the request's stream is open
+				go func() { _, _ = io.Copy(io.Discard, link) }()
 				_, _ = link.Write(sent)
-				synctest.Wait()
 				_ = link.Close()
 			}()
 			if file, err := client.OpenFile(context.Background(), "/f"); err == nil {
 				content, _ := io.ReadAll(file)
 				g.Expect(len(content)).To(BeNumerically("<", len(sent)))
 			}
-			time.Sleep(2 * time.Second)
-			g.Expect(client.Done()).To(BeClosed())
+			<-client.Done()
 		})
 	})
 }

@@ -50,20 +50,25 @@ func (h frameHeader) bodySize() int64 {
 	return int64(binary.BigEndian.Uint32(h[8:]))
 }
 
-var errPing = errors.New("the link carries no pings")
+// maxFrameSize follows from the window, which no frame's body may exceed.
+const maxFrameSize = frameHeaderSize + 256<<10
 
-// wire sits beneath yamux, and mends two of its habits. It joins a frame's
-// header and body in one write, so that a CDP call wakes the peer once. And it
-// refuses pings, for each of which yamux starts a goroutine without bound.
+var errBadFrame = errors.New("the link carries no pings and no oversized frames")
+
+// wire sits beneath yamux, and mends three of its habits. It joins a frame's
+// header and body in one write, so that a CDP call wakes the peer once. It
+// refuses pings, for each of which yamux starts a goroutine without bound. And
+// it passes on whole frames only: while yamux waits for the rest of one, it
+// holds a lock that no deadline breaks.
 type wire struct {
 	link   io.ReadWriteCloser
 	in     *bufio.Reader
-	unread int64  // bytes left of the frame being read
+	unread int    // bytes left of the frame being read
 	held   []byte // a header that waits for its body
 }
 
 func newWire(link io.ReadWriteCloser) *wire {
-	return &wire{link: link, in: bufio.NewReaderSize(link, 64<<10)}
+	return &wire{link: link, in: bufio.NewReaderSize(link, maxFrameSize)}
 }
 
 func (w *wire) Read(p []byte) (int, error) {
@@ -72,13 +77,17 @@ func (w *wire) Read(p []byte) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if frameHeader(header).kind() == frameTypePing {
-			return 0, errPing
+		size := frameHeaderSize + frameHeader(header).bodySize()
+		if frameHeader(header).kind() == frameTypePing || size > maxFrameSize {
+			return 0, errBadFrame
 		}
-		w.unread = frameHeaderSize + frameHeader(header).bodySize()
+		if _, err := w.in.Peek(int(size)); err != nil {
+			return 0, err
+		}
+		w.unread = int(size)
 	}
-	n, err := w.in.Read(p[:min(int64(len(p)), w.unread)])
-	w.unread -= int64(n)
+	n, err := w.in.Read(p[:min(len(p), w.unread)])
+	w.unread -= n
 	return n, err
 }
 
