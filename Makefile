@@ -5,11 +5,13 @@ export CGO_ENABLED := $(if $(filter Darwin,$(shell uname -s)),1,0)
 
 COMMANDS := $(wildcard ./harness/cmd/porthole ./pane/cmd/porthole-pane ./images/cmd/porthole-guest)
 SUITES ?= $(filter-out bench soak internal,$(notdir $(wildcard e2e/*)))
+ARCHES ?= amd64 arm64
+PREFIX ?= /usr/local
 NPM_STAMP := node_modules/.package-lock.json
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: page app bench-pane help demo check setup build cross test e2e lint format docs docs-fresh bench soak clean
+.PHONY: page install dist contract bench-pane help demo check setup build cross test e2e lint format docs docs-fresh bench soak clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -33,10 +35,19 @@ page: $(NPM_STAMP)
 	node_modules/.bin/esbuild app=pane/web/src/main.ts app=pane/web/styles/app.css --outdir=pane/web/public \
 		--bundle --minify --format=esm --target=safari17,chrome120,firefox125 --log-level=warning
 
-app: page ## Lay out dist/Porthole.app (GOARCH=arm64 or amd64)
-	pane/app/lay-out dist/Porthole.app
+install: build ## Install the programs, the manual and the completions (PREFIX=/usr/local)
+	ci/install bin "$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+dist: build ## Write this system's archives, and its .deb or app, into dist/ (ARCHES="amd64 arm64")
+	ci/package dist $(ARCHES)
+
+contract: build ## Run the machine contract on the driver that porthole would use, or on PORTHOLE_DRIVER
+	go test -c -tags contract -o bin/contract.test ./harness/internal/machine/drivers
+	$(if $(filter Darwin,$(shell uname -s)),ci/sign bin/contract.test)
+	bin/contract.test -test.v -test.run Contract -test.timeout 20m
 
 cross: ## Check that the code compiles for macOS
+	go run ./ci/darwintypes ./harness/... ./images/... ./pane/...
 	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go build $(COMMANDS)
 	GOOS=darwin GOARCH=amd64 CGO_ENABLED=0 go build -o /dev/null ./pane/cmd/porthole-pane
 

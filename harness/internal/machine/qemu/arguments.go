@@ -102,5 +102,5 @@ func shareArguments(virtiofsd string, shares []machine.Share) []string {
 		args = append(args, bind, share.Host, filepath.Join(root, below))
 	}
 	// The virtiofsd that is written in Rust accepts these options of the older one.
-	return append(args, "--", virtiofsd, "--fd=3", "-o", "source="+root, "-o", "cache=auto", "-o", "log_level=warn")
+	return append(args, "--", virtiofsd, "--fd=3", "-o", "source="+root, "-o", "cache=auto")
 }

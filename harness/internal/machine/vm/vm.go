@@ -126,10 +126,14 @@ func (v *VM) start(ctx context.Context, launch Launch) (err error) {
 	defer context.AfterFunc(ctx, hangUp)()
 	defer context.AfterFunc(v.life, hangUp)()
 	err = guest.SetUpVM(v.link, v.setup())
-	if ctx.Err() != nil {
+	switch {
+	case ctx.Err() != nil:
 		return context.Cause(ctx)
+	case v.life.Err() != nil:
+		return errors.New("it stopped while booting")
+	default:
+		return err
 	}
-	return err
 }
 
 // OnClose adds a step to the teardown, which runs in reverse. Only a Launch calls it.
