@@ -2,11 +2,9 @@ package qemu
 
 import (
 	"fmt"
-	"path/filepath"
 	"strconv"
 	"strings"
 
-	"porthole/harness/internal/machine"
 	"porthole/harness/internal/machine/vm"
 	"porthole/images/guest"
 )
@@ -74,33 +72,4 @@ func memory(plan vm.Plan) string {
 		return fmt.Sprintf("memory-backend-memfd,id=memory,size=%dM,share=on", plan.MemoryMiB)
 	}
 	return fmt.Sprintf("memory-backend-ram,id=memory,size=%dM", plan.MemoryMiB)
-}
-
-// shareArguments is the command line of the bubblewrap that confines virtiofsd to the first of shares.
-// The host's user appears as the guest's there. Read-only shares, and later shares that cover part of
-// this one, are enforced on the host's side, and so hold against a guest's root too.
-func shareArguments(virtiofsd string, shares []machine.Share) []string {
-	const root = "/share"
-	user := strconv.Itoa(guest.UserID)
-	args := []string{
-		"--unshare-all", "--unshare-user", "--uid", user, "--gid", user, "--cap-add", "ALL",
-		"--die-with-parent", "--new-session", "--clearenv", "--dir", "/tmp",
-		// virtiofsd mounts a /proc of its own, which Linux allows only where a whole one is in sight.
-		// It then confines itself to the share.
-		"--bind", "/proc", "/proc",
-		"--ro-bind", "/usr", "/usr", "--ro-bind-try", "/lib", "/lib", "--ro-bind-try", "/lib64", "/lib64",
-	}
-	for _, share := range shares {
-		below, err := filepath.Rel(shares[0].Guest, share.Guest)
-		if err != nil || !filepath.IsLocal(below) {
-			continue
-		}
-		bind := "--bind"
-		if share.ReadOnly {
-			bind = "--ro-bind"
-		}
-		args = append(args, bind, share.Host, filepath.Join(root, below))
-	}
-	// The virtiofsd that is written in Rust accepts these options of the older one.
-	return append(args, "--", virtiofsd, "--fd=3", "-o", "source="+root, "-o", "cache=auto")
 }

@@ -51,13 +51,3 @@ func canVirtualize(arch, cpuinfo string) bool {
 	flags := strings.Fields(cpuinfo)
 	return arch != "amd64" || slices.Contains(flags, "vmx") || slices.Contains(flags, "svm")
 }
-
-// findVirtiofsd looks where distributions keep it, which is off the PATH.
-func findVirtiofsd() (string, error) {
-	for _, name := range []string{"/usr/libexec/virtiofsd", "/usr/lib/qemu/virtiofsd", "/usr/lib/virtiofsd"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, nil
-		}
-	}
-	return "", errors.New("virtiofsd, which shares folders with a VM, is not installed. Install it with: sudo apt-get install virtiofsd")
-}

@@ -37,12 +37,12 @@ func TestOnlyEmulationGoesWithoutMitigations(t *testing.T) {
 }
 
 func TestAShareIsCoveredOnTheHost(t *testing.T) {
-	line := strings.Join(shareArguments("virtiofsd", []machine.Share{
+	line := strings.Join(virtiofsd{path: "virtiofsd"}.arguments([]machine.Share{
 		{Host: "/work", Guest: "/work"},
 		{Host: "/state/home", Guest: "/workshop"},
 		{Host: "/empty", Guest: "/work/.porthole", ReadOnly: true},
 	}), " ")
-	NewWithT(t).Expect(line).To(ContainSubstring("--bind /work /share --ro-bind /empty /share/.porthole -- virtiofsd"))
+	NewWithT(t).Expect(line).To(ContainSubstring("--bind /work /share --ro-bind /empty /share/.porthole --cap-drop"))
 }
 
 func TestTheMonitorSkipsEventsAndReportsRefusals(t *testing.T) {

@@ -113,7 +113,7 @@ func serveShare(v *vm.VM, shares []machine.Share) (*os.File, error) {
 	if err := errors.Join(err1, err2); err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(bwrap, shareArguments(virtiofsd, shares)...)
+	cmd := exec.Command(bwrap, virtiofsd.arguments(shares)...)
 	cmd.ExtraFiles = []*os.File{serverEnd}
 	return qemuEnd, errors.Join(syscall.SetNonblock(int(serverEnd.Fd()), false), supervise(v, cmd))
 }

@@ -1,0 +1,57 @@
+package qemu
+
+import (
+	"bytes"
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+
+	"porthole/harness/internal/machine"
+	"porthole/images/guest"
+)
+
+// virtiofsd is the program that serves a shared folder to a VM.
+type virtiofsd struct {
+	path string
+	// legacy marks the one that came with QEMU up to 7.2. Its successor has other options.
+	legacy bool
+}
+
+// findVirtiofsd looks where distributions keep it, which is off the PATH.
+func findVirtiofsd() (virtiofsd, error) {
+	for _, path := range []string{"/usr/libexec/virtiofsd", "/usr/lib/qemu/virtiofsd", "/usr/lib/virtiofsd"} {
+		if help, err := exec.Command(path, "--help").Output(); err == nil {
+			return virtiofsd{path: path, legacy: !bytes.Contains(help, []byte("--shared-dir"))}, nil
+		}
+	}
+	return virtiofsd{}, errors.New("virtiofsd, which shares folders with a VM, is not installed. Install it with: sudo apt-get install virtiofsd")
+}
+
+// arguments is the command line of the bubblewrap that confines virtiofsd to the first of shares, and
+// in which the host's user appears as the guest's. A read-only share, and a later share that covers
+// part of this one, are enforced here on the host, and so hold against a guest's root too.
+func (v virtiofsd) arguments(shares []machine.Share) []string {
+	const root = "/share"
+	user := strconv.Itoa(guest.UserID)
+	args := []string{
+		"--unshare-all", "--unshare-user", "--uid", user, "--gid", user, "--die-with-parent", "--new-session", "--clearenv",
+		"--proc", "/proc", "--ro-bind", "/usr", "/usr", "--ro-bind-try", "/lib", "/lib", "--ro-bind-try", "/lib64", "/lib64",
+	}
+	for _, share := range shares {
+		below, err := filepath.Rel(shares[0].Guest, share.Guest)
+		if err != nil || !filepath.IsLocal(below) {
+			continue
+		}
+		bind := "--bind"
+		if share.ReadOnly {
+			bind = "--ro-bind"
+		}
+		args = append(args, bind, share.Host, filepath.Join(root, below))
+	}
+	if v.legacy {
+		// It cannot do without a sandbox of its own, and drops the capabilities once it is in there.
+		return append(args, "--cap-add", "ALL", "--", v.path, "--fd=3", "-o", "source="+root+",sandbox=chroot,log_level=warn")
+	}
+	return append(args, "--cap-drop", "ALL", "--", v.path, "--fd=3", "--shared-dir="+root, "--sandbox=none", "--log-level=error")
+}
