@@ -4,7 +4,6 @@
 package api
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -44,6 +43,9 @@ func (h Home) RunDir() string { return h.Path("run") }
 // Socket is where the control API listens.
 func (h Home) Socket() string { return filepath.Join(h.RunDir(), "control.sock") }
 
+// ImageDir holds the installed browser image.
+func (h Home) ImageDir() string { return h.Path("image") }
+
 // LogFile is the harness's log.
 func (h Home) LogFile() string { return h.Path("logs", "harness.log") }
 
@@ -55,7 +57,7 @@ func (h Home) Prepare() error {
 		err = os.Chmod(h.RunDir(), 0o700)
 	}
 	if err != nil {
-		return errors.Join(err, errors.New("set PORTHOLE_HOME to a folder that you can write to"))
+		return fmt.Errorf("%w: set PORTHOLE_HOME to a folder that you can write to", err)
 	}
 	return nil
 }

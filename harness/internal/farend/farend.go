@@ -6,12 +6,16 @@ import (
 	"context"
 	"io"
 	"net"
+	"net/netip"
 )
 
 // FarEnd is the host, a workspace machine or a remote host.
 type FarEnd interface {
-	// Dial connects to a port on the far end's loopback, IPv4 or IPv6.
+	// Dial connects to a port of the far end itself, whichever of its addresses
+	// the server is bound to.
 	Dial(ctx context.Context, port int) (net.Conn, error)
+	// Addresses returns the far end's own addresses. It does not block.
+	Addresses() []netip.Addr
 	Files
 	// Terminal starts the user's shell in the folder.
 	Terminal(ctx context.Context, size Size) (Terminal, error)
@@ -42,6 +46,9 @@ type Refusing struct{ Reason error }
 
 // Dial implements [FarEnd].
 func (r Refusing) Dial(context.Context, int) (net.Conn, error) { return nil, r.Reason }
+
+// Addresses implements [FarEnd].
+func (Refusing) Addresses() []netip.Addr { return nil }
 
 // Open implements [Files].
 func (r Refusing) Open(context.Context, string) (io.ReadCloser, error) { return nil, r.Reason }

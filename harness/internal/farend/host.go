@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"strconv"
@@ -15,6 +16,8 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+
+	"porthole/harness/internal/lan"
 )
 
 // hangUpGrace is how long a shell has to save its history before it is killed.
@@ -23,28 +26,36 @@ const hangUpGrace = 2 * time.Second
 // Host is the computer that this process runs on.
 type Host struct {
 	Files
-	dir string
+	dir       string
+	addresses func() []netip.Addr
 }
 
 // NewHost returns the far end of a folder. The file tools never enter the
 // private folders, even where the folder contains them.
 func NewHost(dir string, private ...string) *Host {
-	return &Host{Files: Folder{Dir: dir, Private: private}, dir: dir}
+	return &Host{Files: Folder{Dir: dir, Private: private}, dir: dir, addresses: lan.HostAddresses()}
 }
 
 // Dial implements [FarEnd].
-func (*Host) Dial(ctx context.Context, port int) (net.Conn, error) {
-	var dialer net.Dialer
-	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
+func (h *Host) Dial(ctx context.Context, port int) (net.Conn, error) {
+	dial := func(address netip.Addr) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(address.String(), strconv.Itoa(port)))
+	}
+	conn, err := dial(netip.AddrFrom4([4]byte{127, 0, 0, 1}))
 	if err == nil {
 		return conn, nil
 	}
-	// Node binds "localhost" to ::1 alone.
-	if conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort("::1", strconv.Itoa(port))); err == nil {
-		return conn, nil
+	// Node binds "localhost" to ::1 alone, and some servers bind one outward address.
+	for _, address := range h.Addresses() {
+		if conn, err := dial(address); err == nil {
+			return conn, nil
+		}
 	}
 	return nil, err
 }
+
+// Addresses implements [FarEnd].
+func (h *Host) Addresses() []netip.Addr { return h.addresses() }
 
 // Terminal implements [FarEnd].
 func (h *Host) Terminal(_ context.Context, size Size) (Terminal, error) {
@@ -69,7 +80,7 @@ func (h *Host) Terminal(_ context.Context, size Size) (Terminal, error) {
 
 type hostTerminal struct {
 	file *os.File
-	end func() error
+	end  func() error
 }
 
 func (t *hostTerminal) Read(p []byte) (int, error) {

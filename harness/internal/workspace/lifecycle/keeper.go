@@ -86,7 +86,7 @@ func (k *Keeper[B]) runningOrPending() (browser B, pending *change, err error) {
 		return browser, nil, ErrClosed
 	}
 	if k.change == nil && k.state.phase == Absent {
-		k.state.phase, k.state.doom = Starting, 0
+		k.state.phase, k.state.doom = Starting, ""
 		k.begin(k.startBrowser)
 	}
 	if k.change == nil && isClosed(k.browser.Done()) { // sooner than the watcher can tell
@@ -131,11 +131,11 @@ func (k *Keeper[B]) Close() {
 func (k *Keeper[B]) end(cause Cause) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.state.phase != Absent && k.state.doom == 0 {
+	if k.state.phase != Absent && k.state.doom == "" {
 		k.state.doom = cause
 	}
 	k.advance()
-	for k.change != nil && k.state.doom != 0 {
+	for k.change != nil && k.state.doom != "" {
 		pending := k.change
 		k.mu.Unlock()
 		<-pending.done
@@ -162,7 +162,7 @@ func (k *Keeper[B]) advance() {
 	case suspend:
 		k.begin(k.unlessBusy(browser, func() func() error { return k.shift(browser.Suspend, Suspended) }))
 	case tearDown:
-		if doom == 0 {
+		if doom == "" {
 			k.begin(k.unlessBusy(browser, func() func() error { return k.endBrowser(browser, Idle) }))
 		} else {
 			k.begin(func() func() error { return k.endBrowser(browser, doom) })
@@ -195,7 +195,7 @@ func (k *Keeper[B]) startBrowser() func() error {
 	browser, err := k.start(k.life)
 	return func() error {
 		if err != nil {
-			k.state.phase, k.state.doom = Absent, 0
+			k.state.phase, k.state.doom = Absent, ""
 			return err
 		}
 		k.browser, k.state.phase, k.state.idleSince = browser, Running, time.Now()
@@ -211,7 +211,7 @@ func (k *Keeper[B]) watch(watching context.Context, browser B) {
 	case <-watching.Done():
 	case <-browser.Done():
 		k.update(func(s *state) {
-			if watching.Err() == nil && s.doom == 0 {
+			if watching.Err() == nil && s.doom == "" {
 				s.doom = Crashed
 			}
 		})
@@ -238,7 +238,7 @@ func (k *Keeper[B]) shift(move func(context.Context) error, to Phase) func() err
 	err := move(ctx)
 	return func() error {
 		k.state.phase = to
-		if err != nil && k.state.doom == 0 {
+		if err != nil && k.state.doom == "" {
 			k.state.doom = Crashed
 		}
 		return nil
@@ -250,7 +250,7 @@ func (k *Keeper[B]) endBrowser(browser B, cause Cause) func() error {
 	return func() error {
 		k.retire()
 		var none B
-		k.browser, k.state.phase, k.state.doom = none, Absent, 0
+		k.browser, k.state.phase, k.state.doom = none, Absent, ""
 		return nil
 	}
 }

@@ -25,14 +25,14 @@ type Timings struct {
 }
 
 // Cause is why a browser ended.
-type Cause int
+type Cause string
 
 // The causes of an ending.
 const (
-	Idle Cause = iota + 1
-	Crashed
-	Restarted
-	Closed
+	Idle      Cause = "idle"
+	Crashed   Cause = "crashed"
+	Restarted Cause = "restarted"
+	Closed    Cause = "closed"
 )
 
 type state struct {
@@ -59,7 +59,7 @@ func (s state) next(now time.Time, timings Timings) (action, time.Duration) {
 	switch {
 	case s.phase == Absent || s.phase == Starting:
 		return rest, 0
-	case s.doom != 0:
+	case s.doom != "":
 		return tearDown, 0
 	case s.holds > 0 && s.phase == Suspended:
 		return resume, 0

@@ -1,0 +1,59 @@
+package control
+
+import (
+	"context"
+	"net/http"
+	"sync/atomic"
+	"time"
+)
+
+// linger keeps an unused harness for a client that is between two requests, or
+// for an MCP client that restarts its servers.
+const linger = 5 * time.Second
+
+// clients counts the requests being served. An MCP session or a pane is one long request.
+type clients struct {
+	present atomic.Int32
+	changed chan struct{}
+}
+
+func newClients() *clients { return &clients{changed: make(chan struct{}, 1)} }
+
+func (c *clients) count(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		c.present.Add(1)
+		defer c.signal()
+		defer c.present.Add(-1)
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (c *clients) signal() {
+	select {
+	case c.changed <- struct{}{}:
+	default:
+	}
+}
+
+// unused reports whether the harness has no browser, and no requests but those that ask.
+func (s *Server) unused(asking int32) bool {
+	return s.clients.present.Load() == asking && s.workspaces.Browsers() == 0
+}
+
+func (s *Server) stopWhenUnused(ctx context.Context) {
+	defer s.workspaces.Watch(s.clients.signal)()
+	quiet := time.NewTimer(linger)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.clients.changed:
+			quiet.Reset(linger)
+		case <-quiet.C:
+			if s.unused(0) {
+				s.log.Info("stopping: no client and no browser")
+				s.stop()
+			}
+		}
+	}
+}

@@ -1,0 +1,127 @@
+// Package control serves the control API that package api describes.
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"porthole/harness/api"
+	"porthole/harness/internal/workspace"
+	"porthole/vsockmcp"
+)
+
+// Server is the control API of one harness.
+type Server struct {
+	harness    api.Harness
+	workspaces *workspace.Manager
+	log        *slog.Logger
+	clients    *clients
+	stop       context.CancelFunc
+}
+
+// New returns the server of a harness.
+func New(harness api.Harness, workspaces *workspace.Manager) *Server {
+	return &Server{harness: harness, workspaces: workspaces, log: workspaces.Log, clients: newClients()}
+}
+
+func (s *Server) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET "+api.PathHarness, handler(s.describe))
+	mux.Handle("GET "+api.PathStatus, handler(s.status))
+	mux.Handle("POST "+api.PathStop, handler(s.shutDown))
+	mux.Handle("POST "+api.PathMCP, handler(s.mcp))
+	mux.Handle("POST "+api.PathCall, handler(s.call))
+	mux.Handle("GET "+api.PathSettings, handler(s.listSettings))
+	mux.Handle("PUT "+api.PathSettings, handler(s.changeSetting))
+	return mux
+}
+
+// Serve answers on listener until ctx ends, a client asks it to stop or, for a
+// harness started on demand, nobody uses it. Each request's context ends with it.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	ctx, s.stop = context.WithCancel(ctx)
+	defer s.stop()
+	server := &http.Server{
+		Handler:           s.clients.count(s.routes()),
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ReadHeaderTimeout: time.Minute,
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelError),
+	}
+	if s.harness.OnDemand {
+		go s.stopWhenUnused(ctx)
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_ = server.Shutdown(grace) // long enough for the reply to a stop
+	return server.Close()
+}
+
+// A handler's error becomes the reply, with status 400 unless it is an *api.Error.
+type handler func(http.ResponseWriter, *http.Request) error
+
+func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	err := h(w, r)
+	if err == nil {
+		return
+	}
+	failure, ok := errors.AsType[*api.Error](err)
+	if !ok {
+		failure = &api.Error{Status: http.StatusBadRequest, Message: err.Error()}
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(failure.Status)
+	_ = json.NewEncoder(w).Encode(failure)
+}
+
+func readJSON[T any](r *http.Request) (value T, err error) {
+	// Reading to the end leaves nothing of the body in a stream that follows it.
+	body, err := io.ReadAll(http.MaxBytesReader(nil, r.Body, vsockmcp.MaxMessage))
+	if err == nil {
+		err = json.Unmarshal(body, &value)
+	}
+	if err != nil {
+		return value, fmt.Errorf("the request is not JSON of at most %d MiB: %w", vsockmcp.MaxMessage>>20, err)
+	}
+	return value, nil
+}
+
+func writeJSON(w http.ResponseWriter, value any) error {
+	w.Header().Set("Content-Type", "application/json")
+	return json.NewEncoder(w).Encode(value)
+}
+
+// workspace returns the workspace that api.Route named.
+func (s *Server) workspace(r *http.Request) (*workspace.Workspace, error) {
+	return s.workspaces.Find(r.URL.Query().Get("workspace"))
+}
+
+// upgrade answers api.Client.Stream. The handler closes the stream before it
+// returns, since a client counts as present only while its handler runs.
+func upgrade(w http.ResponseWriter) (net.Conn, error) {
+	conn, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return nil, err
+	}
+	_, err = io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+api.StreamProtocol+"\r\n\r\n")
+	if err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	if buffered.Reader.Buffered() == 0 {
+		return conn, nil
+	}
+	return &api.BufferedConn{Conn: conn, Reader: buffered.Reader}, nil
+}

@@ -1,0 +1,117 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"porthole/harness/internal/farend"
+	"porthole/harness/internal/lan"
+	"porthole/harness/internal/machine"
+	"porthole/harness/internal/pending/browser"
+	"porthole/harness/internal/workspace/lifecycle"
+)
+
+// bootTimeout is generous because an emulated machine takes a minute or more.
+const bootTimeout = 5 * time.Minute
+
+// spare is a browser machine with a blank tab, before any workspace has it.
+type spare struct {
+	*machine.Instance
+	browser *browser.Browser
+}
+
+func startSpare(ctx context.Context, driver machine.Driver) (*spare, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, bootTimeout,
+		fmt.Errorf("the browser did not start within %s: run `porthole doctor`", bootTimeout))
+	defer cancel()
+	instance, err := machine.Boot(ctx, driver, machine.Spec{Role: machine.Browser})
+	if err != nil {
+		return nil, err
+	}
+	pipe, err := instance.Guest.StartChromium(ctx)
+	if err != nil {
+		return nil, errors.Join(err, instance.Close())
+	}
+	b, err := browser.Attach(ctx, pipe)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("Chromium did not start: %w. `porthole doctor` finds the cause.", err), instance.Close())
+	}
+	return &spare{Instance: instance, browser: b}, nil
+}
+
+// Done is closed when Chromium has ended, alone or with its machine.
+func (s *spare) Done() <-chan struct{} { return s.browser.Done() }
+
+// Close ends the machine first, since a paused one would hold up the browser's goodbye.
+func (s *spare) Close() error {
+	err := s.Instance.Close()
+	_ = s.browser.Close()
+	return err
+}
+
+// sidecar is a browser machine that a workspace has claimed.
+type sidecar struct {
+	*spare
+	workspace *Workspace
+	detach    func()
+
+	portsMu sync.Mutex
+	ports   map[int]farend.FarEnd // to where each forwarded port leads; nil is the workspace's own
+}
+
+func (w *Workspace) claim(ctx context.Context) (*sidecar, error) {
+	began := time.Now()
+	if err := w.manager.seats.take(ctx, w.manager.maxBrowsers(*w.settings.inForce.Load())); err != nil {
+		return nil, err
+	}
+	claimed, err := w.manager.pool.Claim(ctx)
+	if err != nil {
+		w.manager.seats.leave()
+		w.log.Error("no browser", "error", err)
+		return nil, err
+	}
+	s := &sidecar{spare: claimed, workspace: w, ports: map[int]farend.FarEnd{}}
+	s.detach = w.LAN.Attach(lan.Browser, claimed.Frames())
+	s.browser.Bind(browser.Env{
+		Files:     s.Guest,
+		Network:   w.LAN,
+		Refs:      w.refs,
+		Downloads: func() bool { return w.settings.inForce.Load().Downloads },
+		Uploads:   func() bool { return w.settings.inForce.Load().Uploads },
+	})
+	w.log.Info("browser claimed", "took", time.Since(began))
+	return s, nil
+}
+
+func (s *sidecar) Busy() bool { return s.browser.Busy() }
+
+func (s *sidecar) Suspend(ctx context.Context) error {
+	err := s.Pause(ctx)
+	s.workspace.log.Info("browser suspended", "error", err)
+	return err
+}
+
+func (s *sidecar) Resume(ctx context.Context) error {
+	err := s.spare.Resume(ctx)
+	if err == nil {
+		s.browser.CatchUp(ctx)
+	}
+	s.workspace.log.Info("browser resumed", "error", err)
+	return err
+}
+
+func (s *sidecar) End(cause lifecycle.Cause) {
+	w := s.workspace
+	loss := describeLoss(cause, s.browser.URLs())
+	err := s.Close()
+	s.detach()
+	w.LAN.ClearForwards()
+	w.manager.seats.leave()
+	for _, agent := range w.listAgents() {
+		agent.lose(loss)
+	}
+	w.log.Info("browser ended", "cause", cause, "error", err)
+}
