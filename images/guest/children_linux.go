@@ -32,7 +32,9 @@ func (c *children) start(cmd *exec.Cmd) (*child, error) {
 	if c.running == nil {
 		c.running = map[int]*child{}
 		ended := make(chan os.Signal, 1)
-		signal.Notify(ended, syscall.SIGCHLD)
+		// The agent may have inherited the other two as ignored. Once it catches
+		// them, its children get them at their defaults.
+		signal.Notify(ended, syscall.SIGCHLD, syscall.SIGHUP, syscall.SIGINT)
 		go func() {
 			for range ended {
 				c.reap()

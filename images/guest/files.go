@@ -22,16 +22,7 @@ func (c *Client) PutFile(ctx context.Context, name string, content io.Reader) (s
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = s.Close() }()
-	return path, s.during(ctx, func() error {
-		if _, err := io.Copy(s, content); err != nil {
-			return err
-		}
-		if err := s.CloseWrite(); err != nil {
-			return err
-		}
-		return readReply(s, nil)
-	})
+	return path, s.upload(ctx, content, nil)
 }
 
 // maxFile is more than any driver lets a browser's disk hold, so only a guest
@@ -50,8 +41,7 @@ func (c *Client) OpenFile(ctx context.Context, path string) (io.ReadCloser, erro
 		_ = s.Close()
 		return nil, fmt.Errorf("a file of %d bytes is over the limit of %d", size, uint64(maxFile))
 	}
-	stop := context.AfterFunc(ctx, func() { _ = s.Close() })
-	return &fileReader{rest: io.LimitedReader{R: s, N: int64(size)}, stream: s, stop: stop}, nil
+	return s.download(ctx, size), nil
 }
 
 type fileReader struct {

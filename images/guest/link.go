@@ -23,7 +23,7 @@ const (
 // either would drop a paused machine.
 func linkConfig(writeTimeout time.Duration) *yamux.Config {
 	config := yamux.DefaultConfig()
-	config.AcceptBacklog = maxStreams
+	config.AcceptBacklog = maxStreams + 1 // so that the one too many is seen
 	config.EnableKeepAlive = false
 	config.StreamOpenTimeout = 0
 	config.StreamCloseTimeout = 2 * time.Minute

@@ -9,9 +9,13 @@ import (
 	"io"
 	"net"
 	"sync"
+	"time"
 )
 
 const opExec = "exec"
+
+// HangUpGrace is how long a program has to end once its client has gone.
+const HangUpGrace = 3 * time.Second
 
 // Program is a command to run as the machine's user.
 type Program struct {
@@ -31,7 +35,7 @@ type Size struct {
 }
 
 // Exec starts a program. The connection is for NewProcess, which may be at the
-// far end of a splice. Closing it hangs up on the program.
+// far end of a splice. Closing it, or its writing half, hangs up on the program.
 func (c *Client) Exec(ctx context.Context, program Program) (net.Conn, error) {
 	s, err := c.request(ctx, opExec, program, nil)
 	if err != nil {
@@ -152,6 +156,8 @@ func (p *Process) Wait(stdout, stderr io.Writer) (int, error) {
 			default:
 			}
 		case kind == packetExit && len(payload) == 1:
+			// Whoever carries the connection closes it once it has tidied up.
+			_, _ = io.Copy(io.Discard, p.packets.in)
 			return int(payload[0]), nil
 		default:
 			err = fmt.Errorf("the machine sent a malformed packet of kind %d", kind)

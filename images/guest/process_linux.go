@@ -13,9 +13,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// hangUpGrace is how long a program has to end once its client has gone.
-const hangUpGrace = 3 * time.Second
-
 // userEnvironment puts what the user installs in the home, which lasts.
 func userEnvironment() []string {
 	return []string{
@@ -66,9 +63,8 @@ func obeyClient(conn *packets, streams *stdio, running *child) {
 		kind, payload, err := conn.read()
 		switch {
 		case err != nil:
-			_ = conn.conn.Close()
 			running.signal(syscall.SIGHUP)
-			time.AfterFunc(hangUpGrace, func() { running.signal(syscall.SIGKILL) })
+			time.AfterFunc(HangUpGrace, func() { running.signal(syscall.SIGKILL) })
 			return
 		case kind == packetInput:
 			go func() {

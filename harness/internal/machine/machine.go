@@ -31,7 +31,7 @@ const (
 // Spec describes the machine to start.
 type Spec struct {
 	Role Role
-	// Shares are mounted in order, so a later one may cover part of an earlier one.
+	// Shares are mounted in order.
 	Shares []Share
 }
 

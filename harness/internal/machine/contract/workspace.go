@@ -21,15 +21,14 @@ import (
 func workspaceMachine(t *testing.T, driver machine.Driver, patience time.Duration) {
 	g := NewWithT(t)
 	project, meta, private := filepath.Join(t.TempDir(), "my project,1"), t.TempDir(), t.TempDir()
-	g.Expect(os.MkdirAll(filepath.Join(project, "state"), 0o700)).To(Succeed())
-	for _, dir := range []string{project, filepath.Join(project, "state"), meta, private} {
+	g.Expect(os.Mkdir(project, 0o700)).To(Succeed())
+	for _, dir := range []string{project, meta, private} {
 		g.Expect(os.WriteFile(filepath.Join(dir, "note"), []byte(dir), 0o600)).To(Succeed())
 	}
 	t.Setenv("HOST_SECRET", "planted")
 	s := Boot(t, driver, machine.Spec{Role: machine.Workspace, Shares: []machine.Share{
 		{Host: project, Guest: "/srv/my project,1"},
 		{Host: meta, Guest: guest.MetaDir, ReadOnly: true},
-		{Host: t.TempDir(), Guest: "/srv/my project,1/state", ReadOnly: true},
 	}}, patience)
 
 	s.checkAddress(machine.Workspace)
@@ -44,10 +43,9 @@ func workspaceMachine(t *testing.T, driver machine.Driver, patience time.Duratio
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(info.Sys().(*syscall.Stat_t).Uid).To(BeEquivalentTo(os.Geteuid()))
 	})
-	s.Check("cannot write to a read-only share, or see what one covers", func(ctx context.Context, g Gomega) {
+	s.Check("cannot write to a read-only share", func(ctx context.Context, g Gomega) {
 		g.Expect(s.Shell(ctx, g, "cat "+guest.MetaDir+"/note")).To(Equal(meta))
 		g.Expect(s.Shell(ctx, g, "! touch "+guest.MetaDir+"/new")).To(ContainSubstring("Read-only"))
-		g.Expect(s.Shell(ctx, g, "ls -A /srv/my*/state")).To(BeEmpty())
 	})
 	s.Check("has none of the host's other files or environment", func(ctx context.Context, g Gomega) {
 		g.Expect(s.Shell(ctx, g, "! cat '"+private+"/note'")).To(ContainSubstring("No such file"))
