@@ -77,7 +77,7 @@ func consoleLine(p *problem, at place, origin string) string {
 	m := p.message
 	line := "[" + m.level + "] " + text.Clip(mask.Text(m.text), 2*maxTextBytes) + times(p.count)
 	switch {
-	case at.Source == "":
+	case at.Source == "", at.Library && m.kind != fromException:
 		return line
 	case m.level == levelError && at.Code != "":
 		return line + "\n" + at.withCode(origin)

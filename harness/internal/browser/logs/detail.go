@@ -38,7 +38,7 @@ func (l *Log) detail(ctx context.Context, number int) (string, error) {
 		return "", fmt.Errorf("this tab's log has no request %d: call browser_network without id to list the ids", number)
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, l.patience()*2)
+	ctx, cancel := context.WithTimeout(ctx, workspacePatience)
 	defer cancel()
 	lines := []string{x.row("")}
 	if len(x.URL) > shownURLBytes {
@@ -121,9 +121,9 @@ func responseBodyLine(ctx context.Context, x *exchange) string {
 	case err == nil:
 		return bodyLine("Response body", body, cut, shownBodyBytes)
 	case !x.Done:
-		return "Response body: still arriving, or not read by the page."
+		return "Response body: still arriving."
 	}
-	return "Response body: not kept by the browser, which drops bodies when the page is left."
+	return "Response body: not kept by the browser."
 }
 
 // bodyLine keeps a body on one line, where it cannot pass for the tool's words.

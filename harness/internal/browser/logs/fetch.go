@@ -22,7 +22,7 @@ const (
 	chunkBytes   = 1 << 20
 )
 
-// responseBody returns the start of a body that the renderer holds, and how many bytes follow it.
+// responseBody returns the start of a body that the browser holds, and how many bytes follow it.
 func responseBody(ctx context.Context, x *exchange) (body string, cut int, err error) {
 	// Not cdproto's result type, which fails on base64 that the connection has shortened.
 	type result struct {

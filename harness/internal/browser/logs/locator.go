@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 const (
 	// A reply waits longer for the author's own code than for the maps of a public site.
 	workspacePatience = 8 * time.Second
-	publicPatience    = 500 * time.Millisecond
+	briefPatience     = 500 * time.Millisecond
 	// searchLimit ends a search that outlived its reply. What it finds serves the next one.
 	searchLimit = 20 * time.Second
 
@@ -25,12 +26,16 @@ type place sourcemap.Position
 
 // label returns "src/Cart.tsx:41".
 func (p place) label(origin string) string {
-	return sourcemap.FileName(p.Source, origin) + ":" + strconv.Itoa(p.Line)
+	label := sourcemap.FileName(p.Source, origin) + ":" + strconv.Itoa(p.Line)
+	if p.Bundled {
+		return label + " as bundled"
+	}
+	return label
 }
 
 // unmapped returns the frame's place in the code that ran.
 func (f frame) unmapped() place {
-	return place{Source: f.url, Line: f.line + 1, Library: sourcemap.IsLibrary(f.url)}
+	return place{Source: f.url, Line: f.line + 1, Library: sourcemap.IsLibrary(f.url), Bundled: strings.HasPrefix(f.url, "webpack")}
 }
 
 // locator finds the places of messages, one search at a time.
@@ -55,13 +60,10 @@ func (l *Log) patience() time.Duration {
 	l.mu.Lock()
 	inDialog, host := l.inDialog, hostOf(l.top.origin)
 	l.mu.Unlock()
-	switch {
-	case inDialog:
-		return 0
-	case l.network.IsWorkspace(host):
-		return workspacePatience
+	if inDialog || !l.network.IsWorkspace(host) {
+		return briefPatience
 	}
-	return publicPatience
+	return workspacePatience
 }
 
 // places returns where each message came from, as far as is known when ctx ends.

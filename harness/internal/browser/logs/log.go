@@ -28,7 +28,7 @@ const (
 	maxPostBytes     = 16 << 10
 	maxTextBytes     = 2 << 10
 	maxWordBytes     = 100
-	browserBodyBytes = 32 << 20 // Bodies stay in the renderer until they are asked for.
+	browserBodyBytes = 16 << 20 // Bodies stay in the browser until they are asked for.
 )
 
 // Network is what the log needs to know of the browser's network policy.
@@ -97,11 +97,12 @@ func (l *Log) Watch(s *cdp.Session) {
 	record(l, s, page.FrameDetached.Method, l.frameDetached)
 	record(l, s, page.JavascriptDialogOpening.Method, func(*cdp.Session, struct{}) bool { l.inDialog = true; return false })
 	record(l, s, page.JavascriptDialogClosed.Method, func(*cdp.Session, struct{}) bool { l.inDialog = false; return false })
+	total, each := new(int64(browserBodyBytes)), new(int64(browserBodyBytes/4))
 	cdp.Send(s, network.Enable, network.EnableParams{
-		MaxTotalBufferSize:    new(int64(browserBodyBytes)),
-		MaxResourceBufferSize: new(int64(browserBodyBytes / 4)),
-		MaxPostDataSize:       new(int64(maxPostBytes)),
+		MaxTotalBufferSize: total, MaxResourceBufferSize: each, MaxPostDataSize: new(int64(maxPostBytes)),
 	})
+	// Outside the renderer, a body outlives its page, and is kept even if the page never reads it.
+	cdp.Send(s, network.ConfigureDurableMessages, network.ConfigureDurableMessagesParams{MaxTotalBufferSize: total, MaxResourceBufferSize: each})
 	cdp.Send(s, cdplog.Enable, cdp.Empty{})
 }
 

@@ -130,11 +130,15 @@ func (l *Log) wordFailures(ctx context.Context, failures []*problem, origin stri
 		x := &p.request
 		line := x.Method + " " + shownURL(x.URL, origin) + " → " + x.outcome()
 		if x.Status >= 400 && (x.Type == "Fetch" || x.Type == "XHR") {
-			select {
-			case <-x.settled:
-			case <-lagging.Done():
+			start := bodyStart(ctx, x)
+			if start == "" && !x.Done {
+				select {
+				case <-x.settled:
+				case <-lagging.Done():
+				}
+				start = bodyStart(ctx, x)
 			}
-			line = strings.TrimSpace(line + " " + bodyStart(ctx, x))
+			line = strings.TrimSpace(line + " " + start)
 		}
 		p.lines = []string{line + times(p.count)}
 		if refusal := l.refusal(x); refusal != "" && !slices.Contains(refusals, refusal) {

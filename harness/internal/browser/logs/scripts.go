@@ -78,7 +78,7 @@ func (s *scripts) of(ctx context.Context, m *message, f frame) *script {
 	return found
 }
 
-// fromRequest prefers the body that the renderer kept. The server is asked for a long
+// fromRequest prefers the body that the browser kept. The server is asked for a long
 // script or a separate map only while it still serves the version that ran.
 func fromRequest(ctx context.Context, top document, x *exchange) *script {
 	body, cut, err := responseBody(ctx, x)

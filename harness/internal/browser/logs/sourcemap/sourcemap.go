@@ -22,6 +22,7 @@ type Position struct {
 	Line    int    // From 1.
 	Code    string // The text around the place, if the map carries it.
 	Library bool   // The source is a dependency or the bundler's own.
+	Bundled bool   // No map was found, and the line is that of the bundler's rewrite of the source.
 }
 
 // Map is a plain or an index source map. It is not safe for concurrent use.
@@ -118,14 +119,13 @@ func Link(code string) string {
 	if at < 2 || code[at-2:at] != "//" && code[at-2:at] != "/*" {
 		return ""
 	}
-	link, rest, _ := strings.Cut(code[at+len(marker):], "\n")
-	// More code after it means that the comment is inside a string, as in a bundle of evals.
-	for line := range strings.Lines(rest) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "//") {
-			return ""
-		}
+	link, _, _ := strings.Cut(code[at+len(marker):], "\n")
+	link, _, _ = strings.Cut(link, "*/")
+	// Such a comment is inside a string, as in a bundle of evals.
+	if strings.ContainsAny(link, `"\`) {
+		return ""
 	}
-	return strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(link), "*/"))
+	return strings.TrimSpace(link)
 }
 
 // Inline returns the content of a data URL.
