@@ -22,6 +22,7 @@ func (c *cli) commands() []*cobra.Command {
 		c.mcpCommand(),
 		c.callCommand(),
 		c.toolsCommand(),
+		c.runCommand(),
 		c.serveCommand(),
 		c.settingsCommand(),
 		c.statusCommand(),

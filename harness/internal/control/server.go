@@ -37,6 +37,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET "+api.PathStatus, handler(s.status))
 	mux.Handle("POST "+api.PathStop, handler(s.shutDown))
 	mux.Handle("POST "+api.PathMCP, handler(s.mcp))
+	mux.Handle("POST "+api.PathRun, handler(s.run))
 	mux.Handle("POST "+api.PathCall, handler(s.call))
 	mux.Handle("GET "+api.PathSettings, handler(s.listSettings))
 	mux.Handle("PUT "+api.PathSettings, handler(s.changeSetting))

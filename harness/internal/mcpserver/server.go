@@ -27,7 +27,7 @@ type clientKey struct{}
 
 // New returns a server of these tools.
 func New(version, instructions string, tools []*mcp.Tool) *Server {
-	server := mcp.NewServer(&mcp.Implementation{Name: "porthole", Title: "Porthole", Version: version}, &mcp.ServerOptions{
+	server := mcp.NewServer(Implementation(version), &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, // the list never changes
 	})
@@ -62,3 +62,8 @@ func (s *Server) serve(ctx context.Context, stream io.ReadWriteCloser, c client)
 	return session.Wait()
 }
 
+
+// Implementation is how the server names itself.
+func Implementation(version string) *mcp.Implementation {
+	return &mcp.Implementation{Name: "porthole", Title: "Porthole", Version: version}
+}

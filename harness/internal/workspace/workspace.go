@@ -10,6 +10,7 @@ import (
 	"porthole/harness/internal/lan"
 	"porthole/harness/internal/pending/browser"
 	"porthole/harness/internal/settings"
+	"porthole/harness/internal/workmachine"
 	"porthole/harness/internal/workspace/lifecycle"
 	"porthole/images/guest"
 )
@@ -27,6 +28,7 @@ type Workspace struct {
 	keeper   *lifecycle.Keeper[*sidecar]
 	refs     *browser.Refs
 	settings *liveSettings
+	runner   *workmachine.Shared
 	script   func() *Agent
 
 	mu      sync.Mutex
@@ -47,6 +49,7 @@ func newWorkspace(m *Manager, id, name, folder string, farEnd farend.FarEnd) *Wo
 	}
 	w.LAN = lan.New(lan.Config{FarEnd: forwards{w}, Log: w.log})
 	w.keeper = lifecycle.New(w.claim, timings(settings.Defaults()), m.changed)
+	w.runner = w.newRunner()
 	w.script = sync.OnceValue(w.newScriptAgent)
 	w.log.Info("workspace opened", "name", name, "folder", folder)
 	return w
@@ -117,6 +120,7 @@ func (w *Workspace) Status() api.Workspace {
 }
 
 func (w *Workspace) close() {
+	w.runner.Close()
 	w.keeper.Close()
 	_ = w.LAN.Close()
 }
