@@ -1,0 +1,226 @@
+// Package relay lets agents on a remote host drive this computer's browser.
+//
+// Both computers run a harness, and one SSH connection joins them. The [Remote]
+// one serves its agents as ever, but sends their tool calls to the [Local] one,
+// which sends back for their ports and files. Each side serves the other HTTP.
+// The local side trusts nothing that it receives, and serves tool calls alone.
+package relay
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"time"
+
+	"github.com/hashicorp/yamux"
+	"golang.org/x/net/netutil"
+
+	"porthole/harness/internal/text"
+)
+
+const (
+	// A link that falls silent counts as cut within the sum of these.
+	pingInterval = 5 * time.Second
+	pingTimeout  = 15 * time.Second
+	// farewellTimeout bounds a last word to a peer that may be gone.
+	farewellTimeout = 2 * time.Second
+
+	maxRequests = 1024
+	maxHeaders  = 64 << 10
+	maxFailure  = 2 << 10
+)
+
+var errCut = errors.New("the relay's connection was cut")
+
+// link is one SSH connection.
+type link struct {
+	session   *yamux.Session
+	transport *http.Transport
+}
+
+// newLink takes yamux.Client on one side and yamux.Server on the other.
+func newLink(conn io.ReadWriteCloser, side func(io.ReadWriteCloser, *yamux.Config) (*yamux.Session, error)) (*link, error) {
+	config := yamux.DefaultConfig()
+	config.KeepAliveInterval, config.ConnectionWriteTimeout, config.LogOutput = pingInterval, pingTimeout, io.Discard
+	session, err := side(conn, config)
+	if err != nil {
+		return nil, err
+	}
+	return &link{session: session, transport: &http.Transport{
+		DialContext:            func(context.Context, string, string) (net.Conn, error) { return session.Open() },
+		DisableKeepAlives:      true,
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: maxHeaders,
+		ExpectContinueTimeout:  time.Hour,
+	}}, nil
+}
+
+// serve answers the peer until the link or ctx ends, and then closes the link.
+func (l *link) serve(ctx context.Context, routes http.Handler) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	context.AfterFunc(ctx, l.close)
+	go func() {
+		// Accept does not notice the end while the peer has all requests in use.
+		<-l.session.CloseChan()
+		cancel()
+	}()
+	server := &http.Server{
+		Handler:           routes,
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+		ReadHeaderTimeout: time.Minute,
+		MaxHeaderBytes:    maxHeaders,
+		ErrorLog:          log.New(io.Discard, "", 0),
+	}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	_ = server.Serve(netutil.LimitListener(l.session, maxRequests)) // It can only say that the link ended.
+}
+
+func (l *link) close() { _ = l.session.Close() }
+
+func (l *link) isCut() bool { return l.session.IsClosed() }
+
+// send makes a request. A failure of the peer's handler comes back as an error.
+func (l *link) send(ctx context.Context, method, route string, body io.Reader, header http.Header) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, "http://relay"+route, body)
+	if err != nil {
+		return nil, err
+	}
+	if header != nil {
+		request.Header = header
+	}
+	// With this, a body that waits for "100 Continue" is left unread after a refusal.
+	request.Close = true
+	response, err := l.transport.RoundTrip(request)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err != nil && l.isCut():
+		return nil, errCut
+	case err != nil:
+		return nil, err
+	case response.StatusCode <= http.StatusOK:
+		return response.Body, nil
+	}
+	defer func() { _ = response.Body.Close() }()
+	words, _ := io.ReadAll(io.LimitReader(response.Body, maxFailure)) // The status says enough without them.
+	return nil, &peerError{status: response.StatusCode, words: text.Clip(string(bytes.TrimSpace(words)), maxFailure)}
+}
+
+// ask posts in as JSON, and decodes at most limit bytes of reply into out unless that is nil.
+func (l *link) ask(ctx context.Context, route string, in, out any, limit int64) error {
+	encoded, err := json.Marshal(in)
+	if err != nil {
+		return err
+	}
+	reply, err := l.send(ctx, http.MethodPost, route, bytes.NewReader(encoded), nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = reply.Close() }()
+	if out == nil {
+		return nil
+	}
+	return json.NewDecoder(io.LimitReader(reply, limit)).Decode(out)
+}
+
+// tell sends a message whose loss the peer gets over.
+func (l *link) tell(route string, message any) {
+	ctx, cancel := context.WithTimeout(context.Background(), farewellTimeout)
+	defer cancel()
+	_ = l.ask(ctx, route, message, nil, 0)
+}
+
+// openStream makes a request that the peer answers with acceptStream. The
+// context bounds the opening only.
+func (l *link) openStream(ctx context.Context, route string) (net.Conn, error) {
+	var opened stream
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { opened.Conn = got.Conn }})
+	var err error
+	opened.incoming, err = l.send(ctx, http.MethodPost, route, nil, http.Header{"Connection": {"Upgrade"}, "Upgrade": {"stream"}})
+	if err != nil {
+		return nil, err
+	}
+	return opened, nil
+}
+
+func acceptStream(w http.ResponseWriter) (net.Conn, error) {
+	w.Header().Set("Connection", "Upgrade")
+	w.Header().Set("Upgrade", "stream")
+	w.WriteHeader(http.StatusSwitchingProtocols)
+	conn, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return nil, err
+	}
+	// The peer sends nothing before this reply, so nothing is buffered.
+	return stream{Conn: conn, incoming: conn}, nil
+}
+
+// stream is a yamux stream after the HTTP exchange that opened it.
+type stream struct {
+	net.Conn
+	incoming io.Reader
+}
+
+func (s stream) Read(p []byte) (int, error) { return s.incoming.Read(p) }
+
+// CloseWrite is what Close means to yamux.
+func (s stream) CloseWrite() error { return s.Conn.Close() }
+
+func (s stream) Close() error { return errors.Join(s.SetDeadline(time.Now()), s.Conn.Close()) }
+
+// handler turns an error into a reply that send turns back.
+type handler func(http.ResponseWriter, *http.Request) error
+
+func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := h(w, r); err != nil {
+		status := http.StatusBadRequest
+		for code, kind := range errorKinds() {
+			if errors.Is(err, kind) {
+				status = code
+			}
+		}
+		http.Error(w, err.Error(), status)
+	}
+}
+
+// errorKinds are the errors that callers tell apart, by the status that carries each.
+func errorKinds() map[int]error {
+	return map[int]error{http.StatusConflict: fs.ErrExist, http.StatusGone: fs.ErrNotExist}
+}
+
+type peerError struct {
+	status int
+	words  string
+}
+
+func (e *peerError) Error() string { return e.words }
+func (e *peerError) Unwrap() error { return errorKinds()[e.status] }
+
+// answering makes the handler for link.ask, which takes at most limit bytes.
+func answering[In, Out any](limit int64, answer func(context.Context, In) (Out, error)) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		var in In
+		// Only once the body has been read does the server watch for a cancelled request.
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+		if err == nil {
+			err = json.Unmarshal(body, &in)
+		}
+		if err != nil {
+			return fmt.Errorf("the relay takes JSON of at most %d bytes: %w", limit, err)
+		}
+		out, err := answer(r.Context(), in)
+		if err != nil {
+			return err
+		}
+		return json.NewEncoder(w).Encode(out)
+	}
+}
