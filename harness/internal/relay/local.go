@@ -68,7 +68,7 @@ type lease struct {
 }
 
 // Hold makes a relay the active one, until holder ends or another replaces it.
-func (l *Local) Hold(ctx context.Context, holder io.ReadWriter, request api.RelayRequest) error {
+func (l *Local) Hold(ctx context.Context, holder io.ReadWriteCloser, request api.RelayRequest) error {
 	held := &lease{
 		RelayRequest: request,
 		calls:        make(chan struct{}, maxCalls),

@@ -14,6 +14,7 @@ import (
 	"porthole/harness/internal/farend"
 	"porthole/harness/internal/pending/browser"
 	"porthole/harness/internal/pending/tools"
+	"porthole/harness/internal/relay"
 )
 
 // Agent is one client's session with a workspace's tools.
@@ -22,6 +23,7 @@ type Agent struct {
 	farEnd    farend.FarEnd // nil is the workspace's own
 	connected bool          // false for the session that scripts share
 	session   *tools.Session
+	relay     *relay.Agent
 
 	used atomic.Bool            // it has had a browser, so it has something to lose
 	loss atomic.Pointer[string] // told when it next gets a browser
@@ -38,6 +40,7 @@ func (w *Workspace) Connect(farEnd farend.FarEnd) *Agent {
 
 func (w *Workspace) addAgent(a *Agent) *Agent {
 	a.session = tools.NewSession(toolsView{a})
+	a.relay = a.joinRelay()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.agents[a] = struct{}{}
@@ -61,6 +64,7 @@ func (w *Workspace) Notify(line string) {
 func (a *Agent) Close() {
 	w := a.workspace
 	a.session.Close()
+	a.relay.Leave()
 	w.mu.Lock()
 	delete(w.agents, a)
 	w.mu.Unlock()
@@ -70,6 +74,13 @@ func (a *Agent) Close() {
 
 // Call runs one tool. Every call of every interface passes through here.
 func (a *Agent) Call(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
+	if result := a.relay.Call(ctx, tool, arguments); result != nil {
+		return result
+	}
+	return a.callHere(ctx, tool, arguments)
+}
+
+func (a *Agent) callHere(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
 	began := time.Now()
 	result := a.session.Call(ctx, tool, arguments)
 	a.workspace.manager.calls().record(tool, result.IsError, time.Since(began))

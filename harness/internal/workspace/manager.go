@@ -35,6 +35,8 @@ type Config struct {
 // Manager owns a harness's workspaces and what they share.
 type Manager struct {
 	Config
+	Relays Relays
+
 	pool  *pool.Pool[*spare]
 	seats *seats
 	mcp   func() *mcpserver.Server
@@ -48,6 +50,7 @@ type Manager struct {
 // NewManager returns a manager with no workspace. It starts nothing.
 func NewManager(config Config) *Manager {
 	m := &Manager{Config: config, workspaces: map[string]*Workspace{}, watchers: map[*func()]struct{}{}, seats: newSeats()}
+	m.Relays = m.newRelays()
 	m.pool = pool.New(func(ctx context.Context) (*spare, error) { return startSpare(ctx, config.Driver) })
 	// Built at first use, while Chromium starts, and not before it.
 	list := sync.OnceValue(tools.List)
@@ -58,8 +61,12 @@ func NewManager(config Config) *Manager {
 	return m
 }
 
-// Warm readies a spare browser in the background.
-func (m *Manager) Warm() { m.pool.Warm() }
+// Warm readies a spare browser in the background, unless a relay supplies the browser.
+func (m *Manager) Warm() {
+	if !m.Relays.Remote.Active() {
+		m.pool.Warm()
+	}
+}
 
 // ID returns the ID of a workspace, from its canonical folder or its remote name.
 func ID(identity string) string {

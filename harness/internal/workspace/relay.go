@@ -1,0 +1,56 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"porthole/harness/internal/farend"
+	"porthole/harness/internal/relay"
+)
+
+const lostToRelay = "The browser is new: it now runs on the computer at the other end of a relay. " + whatIsLost
+
+// Relays are a harness's two parts in `porthole relay`.
+type Relays struct {
+	// Local lends this computer's browser to a remote host.
+	Local *relay.Local
+	// Remote sends the calls of this host's agents to another computer's browser.
+	Remote *relay.Remote
+}
+
+func (m *Manager) newRelays() Relays {
+	return Relays{Local: relay.NewLocal(m.openRelayed), Remote: relay.NewRemote(farend.NewHost(m.userHome()))}
+}
+
+func (m *Manager) openRelayed(host string, hostEnd farend.FarEnd) (relay.Workspace, error) {
+	w, err := m.OpenRemote("ssh:"+host, hostEnd)
+	if err != nil {
+		return relay.Workspace{}, err
+	}
+	m.Warm()
+	return relay.Workspace{ID: w.ID, Connect: func(agentEnd farend.FarEnd, hadBrowser bool) relay.Session {
+		agent := w.Connect(agentEnd)
+		if hadBrowser {
+			agent.loss.Store(new(lostToRelay))
+		}
+		return relayedAgent{agent}
+	}}, nil
+}
+
+// relayedAgent has come through a relay. Its calls go no further, even if this
+// host has a relay of its own, or two hosts would pass them round for ever.
+type relayedAgent struct{ *Agent }
+
+func (a relayedAgent) Call(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
+	return a.callHere(ctx, tool, arguments)
+}
+
+func (a *Agent) joinRelay() *relay.Agent {
+	farEnd := a.farEnd
+	if farEnd == nil {
+		farEnd, _ = a.workspace.farEnds()
+	}
+	return a.workspace.manager.Relays.Remote.Join(farEnd, a.farEnd != nil, a.session.Notify)
+}
