@@ -29,7 +29,7 @@ setup: ## Install what the tests and the linters need (Debian, Ubuntu)
 	ci/setup all
 
 build: page ## Build the programs into bin/
-	go build -o bin/ $(COMMANDS)
+	ci/build bin
 
 page: $(NPM_STAMP)
 	node_modules/.bin/esbuild app=pane/web/src/main.ts app=pane/web/styles/app.css --outdir=pane/web/public \

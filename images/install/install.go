@@ -70,7 +70,7 @@ func (s Store) install(ctx context.Context, from source, want manifest.Manifest,
 
 // adopt verifies the archive, unpacks it into a new folder and puts that in force.
 func (s Store) adopt(archive string, want manifest.Manifest, meter meter) (Image, error) {
-	if err := verify(archive, want.Archive, meter); err != nil {
+	if err := verify(archive, want.Archive, meter, Progress{Stage: Verifying, Total: want.Archive.Size}); err != nil {
 		return Image{}, err
 	}
 	dir, err := os.MkdirTemp(s.Dir, imagePrefix)
@@ -89,21 +89,23 @@ func (s Store) adopt(archive string, want manifest.Manifest, meter meter) (Image
 
 // intact lets a second install repair an image that was damaged on the disk.
 func intact(image Image, meter meter) bool {
+	progress := Progress{Stage: Checking, Total: image.UnpackedSize()}
 	for name, sum := range image.Files {
-		if verify(image.Path(name), sum, meter) != nil {
+		if verify(image.Path(name), sum, meter, progress) != nil {
 			return false
 		}
+		progress.Done += sum.Size
 	}
 	return true
 }
 
-func verify(path string, want manifest.Sum, meter meter) error {
+func verify(path string, want manifest.Sum, meter meter, from Progress) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	got, err := manifest.Copy(io.Discard, meter.watch(io.LimitReader(file, want.Size+1), Progress{Stage: Verifying, Total: want.Size}))
+	got, err := manifest.Copy(io.Discard, meter.watch(io.LimitReader(file, want.Size+1), from))
 	if err == nil && got != want {
 		return fmt.Errorf("the image's archive is corrupt: it has %d bytes with SHA-256 %s, and its manifest says %d bytes with %s. "+
 			"Install again, or from another source", got.Size, got.SHA256, want.Size, want.SHA256)

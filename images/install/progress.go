@@ -8,6 +8,7 @@ import (
 // The stages of an install, as a person reads them.
 const (
 	Waiting     = "Waiting for another install"
+	Checking    = "Checking the installed image"
 	Downloading = "Downloading"
 	Verifying   = "Verifying"
 	Unpacking   = "Unpacking"

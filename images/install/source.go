@@ -16,7 +16,7 @@ import (
 
 // ErrNoSource means that nobody has said where the image is published.
 var ErrNoSource = errors.New("no source is set for the browser image: run `porthole image install URL|DIR`, " +
-	"or set PORTHOLE_IMAGE_SOURCE. On Linux, `porthole image build DIR` makes one")
+	"or `porthole settings set image_source URL`. On Linux, `porthole image build DIR` makes one")
 
 // source is a place that holds a manifest and its archive.
 type source interface {

@@ -9,7 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
+	"unicode"
 )
 
 // Format changes whenever an image and a harness of different formats cannot work together.
@@ -75,6 +77,11 @@ func Read(r io.Reader, arch string) (Manifest, error) {
 	}
 	if len(m.Files) != len(Files()) {
 		return Manifest{}, fmt.Errorf("it must list exactly the files %q", Files())
+	}
+	for name, version := range m.Versions {
+		if strings.ContainsFunc(name+version, unicode.IsControl) {
+			return Manifest{}, fmt.Errorf("its version of %.40q holds a control character", name)
+		}
 	}
 	if err := m.Archive.check(MaxArchiveSize); err != nil {
 		return Manifest{}, fmt.Errorf("its archive %w", err)

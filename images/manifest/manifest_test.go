@@ -21,6 +21,7 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 		{`0123456789`, `../../../x`, "no SHA-256"},
 		{`"kernel"`, `"../kernel"`, "kernel has 0 bytes"},
 		{`"files":{`, `"files":{"extra":` + sum + `,`, "exactly the files"},
+		{`{`, `{"versions":{"linux":"\u001b[2J"},`, "control character"},
 		{`{`, strings.Repeat(" ", maxManifestSize) + `{`, "not an image manifest"},
 	} {
 		_, err := Read(strings.NewReader(strings.Replace(valid, test.old, test.new, 1)), "arm64")

@@ -26,6 +26,7 @@ func (c *cli) commands() []*cobra.Command {
 		c.serveCommand(),
 		c.settingsCommand(),
 		c.relayCommand(),
+		c.imageCommand(),
 		c.statusCommand(),
 		c.stopCommand(),
 	}

@@ -23,7 +23,7 @@ func TestContract(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	driver, err := Choose(Config{Name: os.Getenv("PORTHOLE_DRIVER"), ImageDir: home.Path("image"), RunDir: t.TempDir()})
+	driver, err := Choose(Config{Name: os.Getenv("PORTHOLE_DRIVER"), ImageDir: home.ImageDir(), RunDir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -36,13 +36,9 @@ func TestOnlyEmulationGoesWithoutMitigations(t *testing.T) {
 	g.Expect(line(true)).To(And(ContainSubstring("-accel tcg"), ContainSubstring("mitigations=off")))
 }
 
-func TestAShareIsCoveredOnTheHost(t *testing.T) {
-	line := strings.Join(virtiofsd{path: "virtiofsd"}.arguments([]machine.Share{
-		{Host: "/work", Guest: "/work"},
-		{Host: "/state/home", Guest: "/workshop"},
-		{Host: "/empty", Guest: "/work/.porthole", ReadOnly: true},
-	}), " ")
-	NewWithT(t).Expect(line).To(ContainSubstring("--bind /work /share --ro-bind /empty /share/.porthole --cap-drop"))
+func TestAShareIsReadOnlyOnTheHost(t *testing.T) {
+	line := strings.Join(virtiofsd{}.arguments(machine.Share{Host: "/state/meta", ReadOnly: true}), " ")
+	NewWithT(t).Expect(line).To(And(ContainSubstring("--ro-bind /state/meta /share"), Not(ContainSubstring("--bind"))))
 }
 
 func TestTheMonitorSkipsEventsAndReportsRefusals(t *testing.T) {

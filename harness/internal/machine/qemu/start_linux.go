@@ -59,8 +59,8 @@ func (q *qemu) launch(v *vm.VM, emulated bool) (io.ReadWriteCloser, error) {
 	target := targetOf(runtime.GOARCH)
 	cmd := exec.Command(target.program, arguments(v.Plan, target, emulated)...)
 	cmd.ExtraFiles = []*os.File{linkEnd, ordersEnd, v.Card}
-	for i := range v.Shares {
-		socket, err := serveShare(v, v.Shares[i:])
+	for _, share := range v.Shares {
+		socket, err := serveShare(v, share)
 		if err != nil {
 			return nil, err
 		}
@@ -78,8 +78,8 @@ func ownedPair(v *vm.VM) (net.Conn, *os.File, error) {
 	return ours, theirs, err
 }
 
-// serveShare starts a virtiofsd for the first of shares, and returns QEMU's connection to it.
-func serveShare(v *vm.VM, shares []machine.Share) (*os.File, error) {
+// serveShare starts a virtiofsd for the share, and returns QEMU's connection to it.
+func serveShare(v *vm.VM, share machine.Share) (*os.File, error) {
 	virtiofsd, err := findVirtiofsd()
 	if err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func serveShare(v *vm.VM, shares []machine.Share) (*os.File, error) {
 	if err := errors.Join(err1, err2); err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(bwrap, virtiofsd.arguments(shares)...)
+	cmd := exec.Command(bwrap, virtiofsd.arguments(share)...)
 	cmd.ExtraFiles = []*os.File{serverEnd}
 	return qemuEnd, errors.Join(syscall.SetNonblock(int(serverEnd.Fd()), false), supervise(v, cmd))
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 
 	"porthole/harness/internal/machine"
@@ -28,26 +27,19 @@ func findVirtiofsd() (virtiofsd, error) {
 	return virtiofsd{}, errors.New("virtiofsd, which shares folders with a VM, is not installed. Install it with: sudo apt-get install virtiofsd")
 }
 
-// arguments is the command line of the bubblewrap that confines virtiofsd to the first of shares, and
-// in which the host's user appears as the guest's. A read-only share, and a later share that covers
-// part of this one, are enforced here on the host, and so hold against a guest's root too.
-func (v virtiofsd) arguments(shares []machine.Share) []string {
+// arguments is the command line of the bubblewrap that confines virtiofsd to the share, and in which the
+// host's user appears as the guest's. A share that is read-only here is so for a guest's root too.
+func (v virtiofsd) arguments(share machine.Share) []string {
 	const root = "/share"
 	user := strconv.Itoa(guest.UserID)
+	bind := "--bind"
+	if share.ReadOnly {
+		bind = "--ro-bind"
+	}
 	args := []string{
 		"--unshare-all", "--unshare-user", "--uid", user, "--gid", user, "--die-with-parent", "--new-session", "--clearenv",
 		"--proc", "/proc", "--ro-bind", "/usr", "/usr", "--ro-bind-try", "/lib", "/lib", "--ro-bind-try", "/lib64", "/lib64",
-	}
-	for _, share := range shares {
-		below, err := filepath.Rel(shares[0].Guest, share.Guest)
-		if err != nil || !filepath.IsLocal(below) {
-			continue
-		}
-		bind := "--bind"
-		if share.ReadOnly {
-			bind = "--ro-bind"
-		}
-		args = append(args, bind, share.Host, filepath.Join(root, below))
+		bind, share.Host, root,
 	}
 	if v.legacy {
 		// It cannot do without a sandbox of its own, and drops the capabilities once it is in there.
