@@ -9,7 +9,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -24,7 +23,7 @@ type sandbox struct {
 	monitor *os.Process // bubblewrap, which waits for the agent
 	agent   *os.Process // the first process inside; when it ends, all do
 	output  guest.Tail
-	done    chan struct{}
+	done    <-chan struct{}
 
 	controlMu sync.Mutex
 	control   *net.UnixConn
@@ -42,7 +41,7 @@ func (*Driver) Start(ctx context.Context, spec machine.Spec) (machine.Machine, e
 			return nil, err
 		}
 	}
-	s := &sandbox{done: make(chan struct{})}
+	s := &sandbox{}
 	if err := s.start(ctx, exec.Command(bwrap, arguments(spec, chromium)...)); err != nil {
 		_ = s.Close()
 		switch {
@@ -73,7 +72,8 @@ func (s *sandbox) start(ctx context.Context, cmd *exec.Cmd) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	err := errors.Join(err1, err2, err3, err4, err5)
 	if err == nil {
-		err = s.launch(cmd)
+		s.done, err = machine.Launch(cmd)
+		s.monitor = cmd.Process
 	}
 	for _, given := range cmd.ExtraFiles {
 		_ = given.Close()
@@ -94,24 +94,6 @@ func (s *sandbox) start(ctx context.Context, cmd *exec.Cmd) error {
 	}
 	s.frames, err = receivePacketSocket(control)
 	return errors.Join(err, ctx.Err())
-}
-
-// launch starts bubblewrap from a thread that lasts as long as it does: the
-// kernel ties --die-with-parent to the thread, not to the process.
-func (s *sandbox) launch(cmd *exec.Cmd) error {
-	started := make(chan error)
-	go func() {
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		defer close(s.done)
-		err := cmd.Start()
-		s.monitor = cmd.Process
-		started <- err
-		if err == nil {
-			_ = cmd.Wait()
-		}
-	}()
-	return <-started
 }
 
 func socketPair() (ours *net.UnixConn, theirs *os.File, err error) {
