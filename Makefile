@@ -11,7 +11,7 @@ NPM_STAMP := node_modules/.package-lock.json
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: page install dist contract bench-pane help demo check setup build cross test e2e lint format docs docs-fresh bench soak clean
+.PHONY: app page install dist contract bench-pane help demo check setup build cross test e2e lint format docs docs-fresh bench soak clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -40,6 +40,18 @@ install: build ## Install the programs, the manual and the completions (PREFIX=/
 
 dist: build ## Write this system's archives, and its .deb or app, into dist/ (ARCHES="amd64 arm64")
 	ci/package dist $(ARCHES)
+
+# The machines need cgo and a signature, so an app that is laid out on Linux has the window but no browser.
+app: page ## Lay out dist/Porthole.app
+ifeq ($(shell uname -s),Darwin)
+	ci/build dist/darwin
+	pane/app/lay-out dist/darwin dist/Porthole.app
+	ci/sign dist/Porthole.app/Contents/MacOS/porthole dist/Porthole.app
+else
+	GOOS=darwin GOARCH=arm64 go build -o dist/darwin/ ./harness/cmd/porthole ./pane/cmd/porthole-pane
+	GOARCH=arm64 go build -o dist/darwin/ ./images/cmd/porthole-guest
+	pane/app/lay-out dist/darwin dist/Porthole.app
+endif
 
 contract: build ## Run the machine contract on the driver that porthole would use, or on PORTHOLE_DRIVER
 	go test -c -tags contract -o bin/contract.test ./harness/internal/machine/drivers
@@ -76,7 +88,7 @@ bench: build e2e/bench/$(NPM_STAMP) ## Measure speed and memory (PARTS=peers,pag
 	go run ./e2e/bench $(if $(PARTS),-parts $(PARTS)) $(if $(ROUNDS),-rounds $(ROUNDS))
 
 bench-pane: build ## Measure the pane: from a key press to its pixel, and scrolling
-	go test -count 1 -v ./e2e/pane -run '^$$' -bench .
+	go test -count 1 -v -tags bench ./e2e/pane -ginkgo.label-filter bench
 
 soak: build ## Run the long, seeded fault test
 	go test -count 1 -timeout 90m -v -tags soak ./e2e/soak
