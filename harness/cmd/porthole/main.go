@@ -29,6 +29,7 @@ func (c *cli) commands() []*cobra.Command {
 		c.imageCommand(),
 		c.statusCommand(),
 		c.stopCommand(),
+		c.traceCommand(),
 	}
 }
 

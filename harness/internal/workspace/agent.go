@@ -84,6 +84,7 @@ func (a *Agent) callHere(ctx context.Context, tool string, arguments json.RawMes
 	began := time.Now()
 	result := a.session.Call(ctx, tool, arguments)
 	a.workspace.manager.calls().record(tool, result.IsError, time.Since(began))
+	a.trace(ctx, began, tool, arguments, result)
 	return result
 }
 
