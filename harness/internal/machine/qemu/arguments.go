@@ -38,7 +38,7 @@ func arguments(plan vm.Plan, target target, emulated bool) []string {
 	if emulated {
 		// An emulated processor does not speculate, and its timers are too uneven for the kernel's check.
 		accelerator, cpu = "tcg", target.emulatedCPU
-		commandLine = vm.CommandLine(guest.SerialLink, "mitigations=off", "no_timer_check", "tsc=reliable")
+		commandLine = vm.CommandLine(guest.SerialLink, "mitigations=off", "no_timer_check=1", "tsc=reliable")
 	}
 	args := []string{
 		"-name", "porthole-" + string(plan.Role),

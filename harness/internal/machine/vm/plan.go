@@ -34,6 +34,7 @@ func sized(spec machine.Spec) Plan {
 func Tag(share int) string { return fmt.Sprintf("share%d", share) }
 
 // CommandLine is the kernel's. What follows "--" reaches the agent as its arguments.
+// So does a bare word that the kernel does not know: give each extra setting a value.
 func CommandLine(linkKind string, extra ...string) string {
 	settings := append([]string{
 		"console=hvc0", "quiet", "panic=-1",

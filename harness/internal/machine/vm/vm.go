@@ -34,9 +34,8 @@ type Launch func(ctx context.Context, v *VM) (io.ReadWriteCloser, error)
 type VM struct {
 	Plan
 	// Card is the hypervisor's end of the network card: a socket with one Ethernet frame a datagram.
-	Card *os.File
-	// Console keeps the last words of the guest and of the hypervisor.
-	Console guest.Tail
+	Card    *os.File
+	Console Console
 
 	link   io.ReadWriteCloser
 	frames machine.Frames

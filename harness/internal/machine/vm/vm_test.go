@@ -35,12 +35,12 @@ func TestAFailedBootQuotesTheConsoleAndLeavesNothing(t *testing.T) {
 		for _, name := range []string{"first", "second"} {
 			v.OnClose(func() error { undone = append(undone, name); return nil })
 		}
-		_, _ = io.WriteString(&v.Console, "Kernel panic\nClicked \"Buy\"")
+		_, _ = io.WriteString(&v.Console, "Clicked \"Buy\"\nKernel panic\nCall trace:\n")
 		v.Stopped()
 		silent, _ := net.Pipe()
 		return silent, nil
 	})
-	g.Expect(err).To(MatchError(And(HavePrefix("the browser VM did not start"), HaveSuffix(`"Kernel panic\nClicked \"Buy\""`))))
+	g.Expect(err).To(MatchError(And(HavePrefix("the browser VM did not start"), HaveSuffix(`"Clicked \"Buy\"\nKernel panic"`))))
 	g.Expect(undone).To(Equal([]string{"second", "first"}))
 	g.Expect(os.ReadDir(config.RunDir)).To(BeEmpty())
 }
