@@ -5,6 +5,7 @@ package contract
 import (
 	"bytes"
 	"context"
+	"io/fs"
 	"strings"
 	"testing"
 	"time"
@@ -22,7 +23,6 @@ func Run(t *testing.T, driver machine.Driver, scale float64) {
 	patience := time.Duration(scale * float64(time.Minute))
 	t.Run("a browser machine", func(t *testing.T) { browserMachine(t, driver, patience) })
 	t.Run("a workspace machine", func(t *testing.T) { workspaceMachine(t, driver, patience) })
-	t.Run("the next machine", func(t *testing.T) { nextMachine(t, driver, patience) })
 }
 
 // Subject is a machine under test.
@@ -76,9 +76,14 @@ func (s *Subject) start(ctx context.Context, g Gomega, program guest.Program) *g
 
 func shell(script string) []string { return []string{"sh", "-ec", script} }
 
-func nextMachine(t *testing.T, driver machine.Driver, patience time.Duration) {
+// nextBrowserMachine runs after the first has ended, beside a workspace machine
+// that has these files.
+func nextBrowserMachine(t *testing.T, driver machine.Driver, patience time.Duration, workspaceFiles ...string) {
 	s := Boot(t, driver, machine.Spec{Role: machine.Browser}, patience)
-	s.Check("has no trace of the others", func(ctx context.Context, g Gomega) {
+	s.Check("has no trace of the last, and no file of the workspace machine", func(ctx context.Context, g Gomega) {
+		for _, path := range workspaceFiles {
+			g.Expect(s.Guest.OpenFile(ctx, path)).Error().To(MatchError(fs.ErrNotExist))
+		}
 		g.Expect(s.Shell(ctx, g, "find /tmp /dev/shm "+guest.DataDir+" -type f")).To(BeEmpty())
 	})
 	s.Check("ends when its link does", func(_ context.Context, g Gomega) {

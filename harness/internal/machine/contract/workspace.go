@@ -65,6 +65,9 @@ func workspaceMachine(t *testing.T, driver machine.Driver, patience time.Duratio
 		g.Expect(conn.(interface{ CloseWrite() error }).CloseWrite()).To(Succeed())
 		g.Expect(io.ReadAll(conn)).To(BeEquivalentTo("HELLO"))
 	})
+	t.Run("the next browser machine", func(t *testing.T) {
+		nextBrowserMachine(t, driver, patience, "/tmp/trace", "/srv/my project,1/note", guest.MetaDir+"/note", project+"/note")
+	})
 }
 
 func (s *Subject) checkPrograms() {
