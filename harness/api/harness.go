@@ -32,6 +32,8 @@ type Status struct {
 	Harness
 	MaxBrowsers int         `json:"max_browsers"`
 	Workspaces  []Workspace `json:"workspaces"`
+	// Relayed is true while this host's tool calls go to another computer's browser.
+	Relayed bool `json:"relayed"`
 }
 
 // BrowserState is where a workspace's browser is in its lifecycle.
@@ -57,6 +59,8 @@ type Workspace struct {
 	URLs    []string     `json:"urls"`
 	// Ports are forwarded to the far end.
 	Ports []int `json:"ports"`
+	// Warning says why Stay signed in is not saving.
+	Warning string `json:"warning,omitempty"`
 }
 
 // StopRequest asks the harness to shut down.

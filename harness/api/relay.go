@@ -3,7 +3,8 @@ package api
 // Routes of `porthole relay`. Each becomes a stream.
 const (
 	// PathRelay makes the caller the active relay for as long as the stream
-	// lasts. The harness writes a [RelayNews] at its start, and one if it is replaced.
+	// lasts. The harness writes a [RelayNews] at its start, for each
+	// link that has come up, and if it is replaced.
 	PathRelay = "/v1/relay"
 	// PathRelayLink carries one SSH connection of the active relay.
 	PathRelayLink = "/v1/relay/link"
@@ -21,8 +22,8 @@ type RelayRequest struct {
 
 // RelayNews is what the harness tells a relay.
 type RelayNews struct {
-	// Workspace is the ID of the remote host's workspace.
-	Workspace string `json:"workspace,omitempty"`
+	// Connected tells that the remote host's calls arrive from now on.
+	Connected bool `json:"connected,omitempty"`
 	// Replaced is the host of the relay that was active until now.
 	Replaced string `json:"replaced,omitempty"`
 	// ReplacedBy describes the relay that is active instead.

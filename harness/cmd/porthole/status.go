@@ -59,10 +59,16 @@ func printStatus(out io.Writer, home api.Home, status api.Status) {
 	fmt.Fprintf(out, "Isolation  %s: each browser has %s\n", status.Driver, status.Isolation)
 	fmt.Fprintf(out, "Limit      %s\n", text.Count(status.MaxBrowsers, "browser"))
 	fmt.Fprintf(out, "Log        %s\n", home.LogFile())
+	if status.Relayed {
+		fmt.Fprintln(out, "Relay      tool calls go to the computer that runs `porthole relay`")
+	}
 	for _, w := range status.Workspaces {
 		fmt.Fprintf(out, "\n%s\n  browser  %s\n  agents   %d\n", strings.TrimSpace(w.Name+"  "+w.Folder), w.Browser, w.Agents)
 		if len(w.Ports) > 0 {
 			fmt.Fprintf(out, "  ports    %s\n", strings.Trim(fmt.Sprint(w.Ports), "[]"))
+		}
+		if w.Warning != "" {
+			fmt.Fprintf(out, "  warning  %s\n", w.Warning)
 		}
 		for _, url := range w.URLs {
 			fmt.Fprintf(out, "  tab      %s\n", text.Clip(url, 100))

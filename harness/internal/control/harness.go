@@ -12,6 +12,7 @@ func (s *Server) describe(w http.ResponseWriter, _ *http.Request) error {
 
 func (s *Server) status(w http.ResponseWriter, _ *http.Request) error {
 	status := api.Status{Harness: s.harness, MaxBrowsers: s.workspaces.MaxBrowsers(), Workspaces: []api.Workspace{}}
+	status.Relayed = s.workspaces.Relays.Remote.Active()
 	for _, workspace := range s.workspaces.List() {
 		status.Workspaces = append(status.Workspaces, workspace.Status())
 	}

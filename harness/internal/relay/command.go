@@ -66,9 +66,8 @@ func (c Command) say(format string, args ...any) { _, _ = fmt.Fprintf(c.Out, for
 
 // holding is the command's end of a lease.
 type holding struct {
-	harness   *api.Client
-	request   api.RelayRequest
-	workspace string
+	harness *api.Client
+	request api.RelayRequest
 	// lasts ends with the lease. If another relay took over, its cause says so.
 	lasts context.Context
 }
@@ -84,25 +83,34 @@ func (c Command) hold(ctx context.Context, request api.RelayRequest) (*holding, 
 	}
 	lasts, end := context.WithCancelCause(ctx)
 	context.AfterFunc(lasts, func() { _ = stream.Close() })
-	var first api.RelayNews
+	// The first news says that the lease has begun, so a link may follow.
 	news := json.NewDecoder(stream)
-	if err := news.Decode(&first); err != nil {
+	if err := c.hear(news); err != nil {
 		end(err)
 		return nil, errors.Join(api.ErrLost, err)
 	}
-	if first.Replaced != "" {
-		c.say("Replaced the relay to %s.", first.Replaced)
-	}
-	held := &holding{harness: harness, request: request, workspace: first.Workspace, lasts: lasts}
 	go func() {
-		var last api.RelayNews
-		err := news.Decode(&last)
-		if err == nil {
-			err = fmt.Errorf("the relay to %s %w by %s", c.Host, errReplaced, last.ReplacedBy)
+		var err error
+		for err == nil {
+			err = c.hear(news)
 		}
 		end(err)
 	}()
-	return held, nil
+	return &holding{harness: harness, request: request, lasts: lasts}, nil
+}
+
+func (c Command) hear(from *json.Decoder) error {
+	var news api.RelayNews
+	err := from.Decode(&news)
+	switch {
+	case news.Replaced != "":
+		c.say("Replaced the relay to %s.", news.Replaced)
+	case news.Connected:
+		c.say("Agents on %s now drive this computer's browser. Ctrl-C ends the relay.", c.Host)
+	case news.ReplacedBy != "":
+		return fmt.Errorf("the relay to %s %w by %s", c.Host, errReplaced, news.ReplacedBy)
+	}
+	return err
 }
 
 // keepConnected returns when the lease has ended. ssh is a connection to start with, or nil.
@@ -136,7 +144,6 @@ func (c Command) carry(held *holding, ssh *sshConnection) error {
 		return err
 	}
 	defer func() { _ = conn.Close() }()
-	c.say("Agents on %s now drive this computer's browser, in workspace %s. Ctrl-C ends the relay.", c.Host, held.workspace)
 	// The harness closes the link when the lease ends, once it has said goodbye.
 	join(context.Background(), conn, ssh.out, ssh.in)
 	return nil

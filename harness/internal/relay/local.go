@@ -25,12 +25,9 @@ const (
 	maxCalls  = 32
 )
 
-// Workspace is the local workspace that stands for a remote host.
-type Workspace struct {
-	ID string
-	// Connect opens a session. An agent that had a browser is told that this one is new.
-	Connect func(farEnd farend.FarEnd, hadBrowser bool) Session
-}
+// Connect opens a session in the workspace that stands for a remote host. An
+// agent that had a browser is told that this one is new.
+type Connect func(farEnd farend.FarEnd, hadBrowser bool) Session
 
 // Session runs one agent's tool calls.
 type Session interface {
@@ -40,21 +37,22 @@ type Session interface {
 
 // Local is the side of a relay that has the browser. One relay is active at a time.
 type Local struct {
-	open func(host string, farEnd farend.FarEnd) (Workspace, error)
+	open func(host string, farEnd farend.FarEnd) (Connect, error)
 
 	mu     sync.Mutex
 	active *lease
 }
 
 // NewLocal returns a Local that gets each remote host's workspace from open.
-func NewLocal(open func(host string, farEnd farend.FarEnd) (Workspace, error)) *Local {
+func NewLocal(open func(host string, farEnd farend.FarEnd) (Connect, error)) *Local {
 	return &Local{open: open}
 }
 
 // lease is one run of `porthole relay`. Its agents' sessions outlast its links.
 type lease struct {
 	api.RelayRequest
-	workspace Workspace
+	connect   Connect
+	connected chan struct{}
 	calls     chan struct{}
 	replaced  chan string
 	ended     chan struct{}
@@ -72,15 +70,16 @@ func (l *Local) Hold(ctx context.Context, holder io.ReadWriteCloser, request api
 	held := &lease{
 		RelayRequest: request,
 		calls:        make(chan struct{}, maxCalls),
+		connected:    make(chan struct{}, 1),
 		replaced:     make(chan string, 1),
 		ended:        make(chan struct{}),
 		agents:       map[string]Session{},
 	}
 	var err error
-	if held.workspace, err = l.open(request.Host, remoteFarEnd{local: l, host: request.Host}); err != nil {
+	if held.connect, err = l.open(request.Host, remoteFarEnd{local: l, host: request.Host}); err != nil {
 		return err
 	}
-	news := api.RelayNews{Workspace: held.workspace.ID}
+	var news api.RelayNews
 	l.mu.Lock()
 	previous := l.active
 	l.active = held
@@ -88,30 +87,39 @@ func (l *Local) Hold(ctx context.Context, holder io.ReadWriteCloser, request api
 	defer l.release(ctx, held)
 	if previous != nil {
 		news.Replaced = previous.Host
-		previous.replace("a relay to " + request.Host)
+		offer(previous.replaced, "a relay to "+request.Host)
 		<-previous.ended
 	}
-	if err := json.NewEncoder(holder).Encode(news); err != nil {
-		return err
-	}
-
-	gone := make(chan struct{})
-	go func() {
-		defer close(gone)
-		_, _ = io.Copy(io.Discard, holder)
-	}()
-	select {
-	case by := <-held.replaced:
-		return json.NewEncoder(holder).Encode(api.RelayNews{ReplacedBy: by})
-	case <-gone:
-	case <-ctx.Done():
-	}
-	return nil
+	return held.inform(ctx, holder, news)
 }
 
-func (held *lease) replace(by string) {
+// inform sends news to the holder for as long as the lease lasts.
+func (held *lease) inform(ctx context.Context, holder io.ReadWriter, news api.RelayNews) error {
+	ctx, gone := context.WithCancel(ctx)
+	defer gone()
+	go func() {
+		defer gone()
+		_, _ = io.Copy(io.Discard, holder)
+	}()
+	for {
+		if err := json.NewEncoder(holder).Encode(news); err != nil || news.ReplacedBy != "" {
+			return err
+		}
+		select {
+		case <-held.connected:
+			news = api.RelayNews{Connected: true}
+		case by := <-held.replaced:
+			news = api.RelayNews{ReplacedBy: by}
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// offer leaves out a value while one is still waiting.
+func offer[T any](to chan<- T, value T) {
 	select {
-	case held.replaced <- by:
+	case to <- value:
 	default:
 	}
 }
@@ -170,6 +178,7 @@ func (l *Local) Serve(ctx context.Context, conn io.ReadWriteCloser, request api.
 	}
 	held.addresses.Store(&hello.Addresses)
 	held.dismiss(func(agent string) bool { return !slices.Contains(hello.Agents, agent) })
+	offer(held.connected, struct{}{})
 	link.serve(ctx, l.routes(held))
 	return nil
 }
@@ -191,7 +200,7 @@ func (l *Local) routes(held *lease) http.Handler {
 		return nothing{}, nil
 	}))
 	mux.Handle("POST "+routeReplaced, answering(maxMessage, func(context.Context, nothing) (nothing, error) {
-		held.replace("another computer's relay to " + held.Host)
+		offer(held.replaced, "another computer's relay to "+held.Host)
 		return nothing{}, nil
 	}))
 	return mux
@@ -224,7 +233,7 @@ func (held *lease) agent(call toolCall, farEnd farend.FarEnd) (Session, error) {
 	case len(held.agents) == maxAgents:
 		return nil, fmt.Errorf("a relay serves %d agents at a time: close one", maxAgents)
 	}
-	agent = held.workspace.Connect(farEnd, call.HadBrowser)
+	agent = held.connect(farEnd, call.HadBrowser)
 	held.agents[call.Agent] = agent
 	return agent, nil
 }

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -97,18 +98,20 @@ func (c Command) dialSSH(ctx context.Context) (*sshConnection, error) {
 	return conn, nil
 }
 
-func awaitBanner(out *bufio.Reader) error {
-	for read := 0; read < maxChatter; {
-		line, err := out.ReadSlice('\n')
-		switch {
-		case strings.HasSuffix(string(line), banner):
-			return nil
-		case strings.Contains(string(line), bannerName):
-			return errors.New("it has another version of Porthole: install the same one on both")
-		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
+func awaitBanner(out io.ByteReader) error {
+	var seen []byte
+	for len(seen) < maxChatter {
+		next, err := out.ReadByte()
+		if err != nil {
 			return err
 		}
-		read += len(line)
+		seen = append(seen, next)
+		switch {
+		case bytes.HasSuffix(seen, []byte(banner)):
+			return nil
+		case next == '\n' && bytes.Contains(seen, []byte(bannerName)):
+			return errors.New("it has another version of Porthole: install the same one on both")
+		}
 	}
 	return errors.New("its shell prints without end: make it quiet when it is not interactive")
 }

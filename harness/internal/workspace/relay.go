@@ -24,19 +24,19 @@ func (m *Manager) newRelays() Relays {
 	return Relays{Local: relay.NewLocal(m.openRelayed), Remote: relay.NewRemote(farend.NewHost(m.userHome()))}
 }
 
-func (m *Manager) openRelayed(host string, hostEnd farend.FarEnd) (relay.Workspace, error) {
+func (m *Manager) openRelayed(host string, hostEnd farend.FarEnd) (relay.Connect, error) {
 	w, err := m.OpenRemote("ssh:"+host, hostEnd)
 	if err != nil {
-		return relay.Workspace{}, err
+		return nil, err
 	}
 	m.Warm()
-	return relay.Workspace{ID: w.ID, Connect: func(agentEnd farend.FarEnd, hadBrowser bool) relay.Session {
+	return func(agentEnd farend.FarEnd, hadBrowser bool) relay.Session {
 		agent := w.Connect(agentEnd)
 		if hadBrowser {
 			agent.loss.Store(new(lostToRelay))
 		}
 		return relayedAgent{agent}
-	}}, nil
+	}, nil
 }
 
 // relayedAgent has come through a relay. Its calls go no further, even if this
