@@ -40,7 +40,7 @@ var _ = Describe("Replies", func() {
 				offset = nextOffset(reply)
 			}
 			Expect(parts).To(BeNumerically(">", 1))
-			Expect(len(seen)).To(Equal(rows))
+			Expect(seen).To(HaveLen(rows))
 			Expect(seen).To(HaveEach(1))
 		},
 		Entry(nil, "browser_snapshot"),

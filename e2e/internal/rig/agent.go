@@ -13,6 +13,9 @@ import (
 	. "github.com/onsi/gomega"
 )
 
+// ProtocolVersion is the revision of MCP that most clients speak.
+const ProtocolVersion = "2025-06-18"
+
 // Args are a tool's arguments.
 type Args = map[string]any
 
@@ -43,7 +46,7 @@ func ConnectTransport(transport mcp.Transport) *Agent {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer time.AfterFunc(5*time.Minute, cancel).Stop() // the server may be inside an emulated machine that is booting
 	client := mcp.NewClient(&mcp.Implementation{Name: "porthole-e2e", Version: "1"}, nil)
-	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: "2025-06-18"})
+	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: ProtocolVersion})
 	Expect(err).NotTo(HaveOccurred())
 	agent := &Agent{Session: session, Limit: callLimit}
 	DeferCleanup(func() {
@@ -78,12 +81,13 @@ func (a *Agent) Try(ctx context.Context, tool string, args Args) (Reply, error) 
 		GinkgoWriter.Printf("> %s %.300s\n! %v\n", tool, shown, err)
 		return Reply{}, err
 	}
-	reply := newReply(result)
+	reply := NewReply(result)
 	GinkgoWriter.Printf("> %s %.300s (%d ms, failed: %t)\n%.1500s\n", tool, shown, time.Since(began).Milliseconds(), reply.Failed, reply.Text)
 	return reply, nil
 }
 
-func newReply(result *mcp.CallToolResult) Reply {
+// NewReply reads a result.
+func NewReply(result *mcp.CallToolResult) Reply {
 	reply := Reply{Failed: result.IsError, Result: result}
 	var texts []string
 	for _, block := range result.Content {

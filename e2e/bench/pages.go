@@ -1,0 +1,33 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+func measurePages(l *lab) {
+	b := portholeAt(l.newHome())
+	b.open(l.url("/small"))
+	results := newTable()
+	for round := range l.rounds {
+		for _, size := range rotated([]string{"1,000", "10,000", "100,000"}, round) {
+			var page string
+			b.open(l.url("/small"))
+			results.time("navigate", size, 1, func(int) { page = b.open(l.url("/elements/" + strings.ReplaceAll(size, ",", ""))) })
+			results.time("snapshot", size, 3, func(int) { b.snapshot() })
+			for _, tool := range []string{"get_text", "get_html", "get_links", "screenshot"} {
+				results.time(tool, size, 3, func(int) { b.call("browser_"+tool, args{}) })
+			}
+			button := b.ref(page, "Add one")
+			results.time("click, by ref", size, repeats, func(int) { b.click(button) })
+			results.time("click, by CSS", size, repeats, func(int) { b.click("#add") })
+			results.time("click, by text", size, repeats, func(int) { b.click("text=Add one") })
+			results.time("fill", size, repeats, func(run int) { b.fill("#note", fmt.Sprint(run)) })
+			expect(b.evaluate(`'clicks: ' + basket.value`), fmt.Sprint("clicks: ", 3*repeats))
+		}
+	}
+	results.addRatio("100,000 ÷ 1,000", "100,000", "1,000")
+	results.print("Larger pages", "Milliseconds, by the number of elements.")
+}
