@@ -83,6 +83,15 @@ var _ = Describe("A remote agent", Ordered, ContinueOnFailure, func() {
 		Expect(filepath.Join(local.Root, "shot.png")).NotTo(BeAnExistingFile())
 	})
 
+	It("cannot change its settings, which a person on the local computer can", func() {
+		// Both namespaces lack a route, so even an allowed address leads nowhere.
+		refusal := func() string { return agent.Fails("browser_navigate", rig.Args{"url": "http://10.0.0.5:8000/"}) }
+		project.Run("settings", "set", "allow", "10.0.0.5").OK()
+		Expect(refusal()).To(ContainSubstring("porthole settings --workspace ssh:devbox set allow '10.0.0.5:8000'"))
+		local.Run("settings", "--workspace", "ssh:devbox", "set", "allow", "10.0.0.5:8000").OK()
+		Expect(refusal()).NotTo(ContainSubstring("set allow"))
+	})
+
 	It("opens no TCP port on either side", func() {
 		Expect(listeningPorts()).To(HaveLen(1), "only sshd's")
 		devbox.inside(func() { Expect(listeningPorts()).To(ConsistOf(ContainSubstring(":%d ", site.Port))) })

@@ -10,7 +10,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"porthole/harness/internal/relay"
+	"porthole/harness/internal/workspace"
 )
+
+// folderOrRemote is folder for commands that also take --workspace ssh:HOST.
+func (c *cli) folderOrRemote() (string, error) {
+	if workspace.IsRemote(c.workspace) {
+		return c.workspace, nil
+	}
+	return c.folder()
+}
 
 func (c *cli) relayCommand() *cobra.Command {
 	var remoteEnd bool

@@ -65,7 +65,7 @@ func (c *cli) settingsCommand() *cobra.Command {
 
 func (c *cli) settingsStore() (home api.Home, folder string, store settings.Store, err error) {
 	if home, err = api.FindHome(); err == nil {
-		folder, err = c.folder()
+		folder, err = c.folderOrRemote()
 	}
 	return home, folder, settings.NewStore(home, workspace.ID(folder)), err
 }

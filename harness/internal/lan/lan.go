@@ -35,6 +35,8 @@ type Resolver interface {
 // defaults to the host's own network.
 type Config struct {
 	FarEnd FarEnd
+	// SettingsCommand starts the command that a refusal tells a person to run.
+	SettingsCommand string
 	// Reserved reports a port that is never forwarded, such as the pane's.
 	Reserved func(port int) bool
 	// Dial connects to an address that the policy has passed, or to the proxy.
@@ -48,6 +50,9 @@ type Config struct {
 }
 
 func (c Config) withDefaults() Config {
+	if c.SettingsCommand == "" {
+		c.SettingsCommand = "porthole settings"
+	}
 	if c.Reserved == nil {
 		c.Reserved = func(int) bool { return false }
 	}

@@ -72,7 +72,8 @@ func (l *LAN) decide(d destination, address netip.Addr) (route, string) {
 	if d.host != address.String() {
 		subject = fmt.Sprintf("it resolves to %s,", address)
 	}
-	return refused, fmt.Sprintf("%s is refused: %s %s. A person can allow it with: porthole settings set allow %s", d, subject, kind, l.allowingAlso(d))
+	return refused, fmt.Sprintf("%s is refused: %s %s. A person can allow it with: %s set allow %s",
+		d, subject, kind, l.config.SettingsCommand, l.allowingAlso(d))
 }
 
 func (l *LAN) isFarEnd(address netip.Addr) bool {

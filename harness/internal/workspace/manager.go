@@ -119,7 +119,7 @@ func (m *Manager) private() []string {
 // OpenRemote returns the workspace of something that is not this host, such as
 // "ssh:user@host". farEnd replaces any that the workspace had.
 func (m *Manager) OpenRemote(name string, farEnd farend.FarEnd) (*Workspace, error) {
-	w, err := m.open(ID("remote "+name), name, "", farEnd)
+	w, err := m.open(ID(name), name, "", farEnd)
 	if err != nil {
 		return nil, err
 	}
@@ -146,10 +146,13 @@ func (m *Manager) open(id, name, folder string, farEnd farend.FarEnd) (*Workspac
 	return w, nil
 }
 
-// Find returns the workspace of an absolute folder, or the open one with an ID.
+// Find returns the workspace of an absolute folder or a remote name, or the open one with an ID.
 func (m *Manager) Find(ref string) (*Workspace, error) {
 	if ref == "" || filepath.IsAbs(ref) {
 		return m.Open(ref)
+	}
+	if IsRemote(ref) {
+		return m.open(ID(ref), ref, "", farend.Refusing{Reason: errNoRelay})
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()

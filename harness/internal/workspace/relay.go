@@ -3,6 +3,8 @@ package workspace
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -11,6 +13,21 @@ import (
 )
 
 const lostToRelay = "The browser is new: it now runs on the computer at the other end of a relay. " + whatIsLost
+
+const remotePrefix = "ssh:"
+
+var errNoRelay = errors.New("the remote host is not connected: run `porthole relay`")
+
+// IsRemote reports whether a name is that of a remote host's workspace, such as "ssh:me@devbox".
+func IsRemote(name string) bool { return strings.HasPrefix(name, remotePrefix) }
+
+// settingsCommand is how a person on this computer changes the workspace's settings.
+func (w *Workspace) settingsCommand() string {
+	if w.Folder == "" && IsRemote(w.Name) {
+		return "porthole settings --workspace " + w.Name
+	}
+	return "porthole settings"
+}
 
 // Relays are a harness's two parts in `porthole relay`.
 type Relays struct {
@@ -25,7 +42,7 @@ func (m *Manager) newRelays() Relays {
 }
 
 func (m *Manager) openRelayed(host string, hostEnd farend.FarEnd) (relay.Connect, error) {
-	w, err := m.OpenRemote("ssh:"+host, hostEnd)
+	w, err := m.OpenRemote(remotePrefix+host, hostEnd)
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ func newWorkspace(m *Manager, id, name, folder string, farEnd farend.FarEnd) *Wo
 		farEnd:   farEnd,
 		agents:   map[*Agent]struct{}{},
 	}
-	w.LAN = lan.New(lan.Config{FarEnd: forwards{w}, Log: w.log})
+	w.LAN = lan.New(lan.Config{FarEnd: forwards{w}, SettingsCommand: w.settingsCommand(), Log: w.log})
 	w.keeper = lifecycle.New(w.claim, timings(settings.Defaults()), m.changed)
 	w.runner = w.newRunner()
 	w.script = sync.OnceValue(w.newScriptAgent)
