@@ -35,6 +35,7 @@ configure_root() (
 	find usr/share/doc ! -type d ! -name copyright -delete
 	find . -type f -perm /6000 -exec chmod ug-s {} +
 	mkdir -p dev proc sys run tmp mnt home etc/ssl/certs usr/local/bin
+	chmod 1777 tmp var/tmp
 	cat usr/share/ca-certificates/mozilla/*.crt >etc/ssl/certs/ca-certificates.crt
 	cp usr/share/libc-bin/nsswitch.conf etc/nsswitch.conf
 	cp usr/share/base-files/profile etc/profile
