@@ -136,7 +136,8 @@ class Shim:
 
     def settle(self, call_id: CallID | None) -> None:
         with self.state:
-            if call_id is not None and self.in_flight.pop(call_id, None):
+            if call_id is not None and call_id in self.in_flight:
+                del self.in_flight[call_id]
                 self.state.notify_all()
 
     def drop(self) -> None:

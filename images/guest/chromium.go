@@ -2,6 +2,7 @@ package guest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -41,7 +42,7 @@ type cdpPipe struct {
 
 func (p *cdpPipe) Read(b []byte) (int, error) {
 	n, err := p.stream.Read(b)
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		return n, err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)

@@ -17,6 +17,7 @@ const stalledLink = 50 * time.Second
 
 // Client is the harness's end of a machine's link. It is safe for concurrent use.
 type Client struct {
+	link    io.Closer
 	session *yamux.Session
 
 	mu        sync.Mutex
@@ -29,7 +30,7 @@ func NewClient(link io.ReadWriteCloser) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{session: session, listeners: map[listenArgs]func(net.Conn){}}
+	c := &Client{link: link, session: session, listeners: map[listenArgs]func(net.Conn){}}
 	go c.acceptConnections()
 	return c, nil
 }
@@ -38,7 +39,14 @@ func NewClient(link io.ReadWriteCloser) (*Client, error) {
 func (c *Client) Done() <-chan struct{} { return c.session.CloseChan() }
 
 // Close ends the link, and with it the agent.
-func (c *Client) Close() error { return c.session.Close() }
+func (c *Client) Close() error {
+	// Every blocked stream spins from the moment a yamux session starts to close
+	// until its reader has stopped, and hundreds starve that reader for seconds.
+	// So the reader stops first, and closes the session itself.
+	_ = c.link.Close()
+	<-c.Done()
+	return c.session.Close()
+}
 
 // Ping returns once the agent has answered.
 func (c *Client) Ping(ctx context.Context) error { return c.call(ctx, opPing, nil, nil) }

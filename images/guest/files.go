@@ -2,6 +2,7 @@ package guest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 )
@@ -52,7 +53,7 @@ type fileReader struct {
 
 func (f *fileReader) Read(p []byte) (int, error) {
 	n, err := f.rest.Read(p)
-	if err == io.EOF && f.rest.N > 0 {
+	if errors.Is(err, io.EOF) && f.rest.N > 0 {
 		err = io.ErrUnexpectedEOF
 	}
 	return n, err

@@ -222,3 +222,15 @@ func FuzzProcess(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkCloseWithManyStreams(b *testing.B) {
+	for b.Loop() {
+		ours, theirs := net.Pipe()
+		client, err := NewClient(ours)
+		NewWithT(b).Expect(err).NotTo(HaveOccurred())
+		go func() { _, _ = io.Copy(io.Discard, theirs) }()
+		_, _ = theirs.Write(openStreams(maxStreams + 1))
+		<-client.Done()
+		_ = client.Close()
+	}
+}

@@ -92,18 +92,18 @@ func (w *wire) Read(p []byte) (int, error) {
 }
 
 // Write relies on yamux writing each header, and then its body, whole and
-// from one goroutine.
+// from one goroutine. A failure closes the link, and is left for the reader to
+// meet, for the reason that Client.Close gives.
 func (w *wire) Write(p []byte) (int, error) {
 	waitsForBody := len(w.held) == 0 && frameHeader(p).bodySize() > 0
 	w.held = append(w.held, p...)
 	if waitsForBody {
 		return len(p), nil
 	}
-	_, err := w.link.Write(w.held)
-	w.held = w.held[:0]
-	if err != nil {
-		return 0, err
+	if _, err := w.link.Write(w.held); err != nil {
+		_ = w.link.Close()
 	}
+	w.held = w.held[:0]
 	return len(p), nil
 }
 

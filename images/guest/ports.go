@@ -54,7 +54,7 @@ func (c *Client) Dial(ctx context.Context, port int) (net.Conn, error) {
 // acceptConnections serves the streams that the agent opens, and ends the link
 // of one that opens too many.
 func (c *Client) acceptConnections() {
-	defer func() { _ = c.session.Close() }()
+	defer func() { _ = c.Close() }()
 	// A stream that the guest has reset is gone from the session's count, but
 	// its handler may still be at work.
 	handlers := make(chan struct{}, maxStreams)

@@ -54,7 +54,7 @@ func (s *story) runSpecs() {
 		Expect(run.cmd.Process.Signal(syscall.SIGINT)).To(Succeed())
 		s.awaitOutput(run, "interrupted")
 		Expect(run.cmd.Process.Kill()).To(Succeed())
-		Eventually(s.project.Path("farewell"), s.patience).Should(BeARegularFile())
+		Eventually(s.project.Path, s.patience).WithArguments("farewell").Should(BeARegularFile())
 
 		run = s.start(s.project, "sh", "-c", "echo ready; exec sleep 999")
 		s.awaitOutput(run, "ready")

@@ -80,7 +80,7 @@ func (s *Subject) checkPrograms() {
 		}()
 		var stdout, stderr bytes.Buffer
 		g.Expect(program.Wait(&stdout, &stderr)).To(Equal(7))
-		g.Expect(stdout.String() == input).To(BeTrue(), "%d of %d bytes came back", stdout.Len(), len(input))
+		g.Expect(bytes.Equal(stdout.Bytes(), []byte(input))).To(BeTrue(), "%d of %d bytes came back", stdout.Len(), len(input))
 		g.Expect(stderr.String()).To(Equal("oops\n"))
 	})
 	s.Check("does not wait for what a program leaves in the background", func(ctx context.Context, g Gomega) {
