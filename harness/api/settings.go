@@ -5,8 +5,11 @@ import (
 	"net/http"
 )
 
-// PathSettings reads and changes a workspace's settings.
-const PathSettings = "/v1/settings"
+// Routes of the settings.
+const (
+	PathSettings       = "/v1/settings"
+	PathReloadSettings = "/v1/settings/reload"
+)
 
 // Setting is one setting with its present value.
 type Setting struct {
@@ -26,7 +29,7 @@ type SettingChange struct {
 	Value string `json:"value"`
 }
 
-// Settings returns the workspace's settings, and brings their files into force.
+// Settings returns the workspace's settings.
 func (c *Client) Settings(ctx context.Context, workspace string) ([]Setting, error) {
 	var settings []Setting
 	err := c.Do(ctx, http.MethodGet, Route(PathSettings, workspace), nil, &settings)
@@ -37,4 +40,9 @@ func (c *Client) Settings(ctx context.Context, workspace string) ([]Setting, err
 // first is the caller's duty.
 func (c *Client) ChangeSetting(ctx context.Context, workspace string, change SettingChange) error {
 	return c.Do(ctx, http.MethodPut, Route(PathSettings, workspace), change, nil)
+}
+
+// ReloadSettings brings every workspace's files into force now, and not at its next call.
+func (c *Client) ReloadSettings(ctx context.Context) error {
+	return c.Do(ctx, http.MethodPost, PathReloadSettings, nil, nil)
 }

@@ -27,7 +27,9 @@ func (c *cli) commands() []*cobra.Command {
 		c.settingsCommand(),
 		c.relayCommand(),
 		c.imageCommand(),
+		c.tokenCommand(),
 		c.statusCommand(),
+		c.doctorCommand(),
 		c.stopCommand(),
 		c.traceCommand(),
 	}

@@ -17,8 +17,8 @@ import (
 
 	"porthole/harness/api"
 	"porthole/harness/internal/control"
+	"porthole/harness/internal/httpmcp"
 	"porthole/harness/internal/machine/drivers"
-	"porthole/harness/internal/machine/sandbox"
 	"porthole/harness/internal/workspace"
 )
 
@@ -26,20 +26,31 @@ import (
 const logMegabytes = 5
 
 func (c *cli) serveCommand() *cobra.Command {
-	var onDemand bool
+	var (
+		onDemand bool
+		http     httpmcp.Options
+	)
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the harness in the foreground",
 		Long: `Run the harness in the foreground, until a signal or ` + "`porthole stop`" + `.
 
-Other commands start a harness by themselves, which exits when it is unused.`,
-		Example: `  porthole serve`,
-		Args:    cobra.NoArgs,
+Other commands start a harness by themselves, which exits when it is unused.
+
+With --http it also serves MCP's streamable HTTP at /mcp, to clients that bring a
+token from ` + "`porthole token create`" + `, and /healthz and /metrics beside it.`,
+		Example: `  porthole serve
+  porthole serve --http 127.0.0.1:5831
+  porthole serve --http :5831 --tls-cert cert.pem --tls-key key.pem`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := http.Check(); err != nil {
+				return usageError{err}
+			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
 			if !onDemand {
-				return serve(ctx, serveOptions{echo: cmd.ErrOrStderr(), listening: func() {}})
+				return serve(ctx, serveOptions{http: http, echo: cmd.ErrOrStderr(), listening: func() {}})
 			}
 			syscall.CloseOnExec(api.ReadyFD)
 			report := os.NewFile(api.ReadyFD, "report")
@@ -50,6 +61,10 @@ Other commands start a harness by themselves, which exits when it is unused.`,
 			return err
 		},
 	}
+	cmd.Flags().StringVar(&http.Address, "http", "", "serve MCP over HTTP at `ADDR`; beyond loopback it needs TLS")
+	cmd.Flags().StringVar(&http.CertFile, "tls-cert", "", "the certificate chain, a PEM `FILE`")
+	cmd.Flags().StringVar(&http.KeyFile, "tls-key", "", "its private key, a PEM `FILE`")
+	cmd.Flags().StringSliceVar(&http.Hosts, "allow-host", nil, "a `NAME` that clients may use, besides loopback's and the certificate's")
 	cmd.Flags().BoolVar(&onDemand, api.OnDemandFlag, false, "")
 	_ = cmd.Flags().MarkHidden(api.OnDemandFlag)
 	return cmd
@@ -57,6 +72,7 @@ Other commands start a harness by themselves, which exits when it is unused.`,
 
 type serveOptions struct {
 	onDemand  bool
+	http      httpmcp.Options
 	echo      io.Writer // gets a copy of the log
 	listening func()
 }
@@ -85,6 +101,13 @@ func serve(ctx context.Context, options serveOptions) (err error) {
 	workspaces := workspace.NewManager(workspace.Config{Home: home, Driver: driver, Version: version(), Log: log})
 	defer func() { err = errors.Join(err, workspaces.Close()) }()
 
+	if options.http.Address != "" {
+		server, err := httpmcp.Start(options.http, workspaces)
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+	}
 	listener, err := api.ListenUnix(home.Socket())
 	if err != nil {
 		return err
@@ -93,7 +116,7 @@ func serve(ctx context.Context, options serveOptions) (err error) {
 	executable, _ := os.Executable()
 	harness := api.Harness{
 		PID: os.Getpid(), Version: version(), Built: api.BuildTime(executable), Started: time.Now(),
-		OnDemand: options.onDemand, Driver: driver.Name(), Isolation: isolation(driver.Name()),
+		OnDemand: options.onDemand, Driver: driver.Name(), Isolation: drivers.Isolation(driver),
 	}
 	options.listening()
 	log.Info("listening", "socket", home.Socket(), "pid", harness.PID, "version", harness.Version, "driver", harness.Driver)
@@ -102,13 +125,6 @@ func serve(ctx context.Context, options serveOptions) (err error) {
 
 func driverConfig(home api.Home) drivers.Config {
 	return drivers.Config{Name: os.Getenv("PORTHOLE_DRIVER"), ImageDir: home.ImageDir(), RunDir: home.RunDir()}
-}
-
-func isolation(driver string) string {
-	if driver == sandbox.New().Name() {
-		return "namespaces of its own, on the host's kernel"
-	}
-	return "a virtual machine with a kernel of its own"
 }
 
 // openLog also sends a crash's stack to a file, since a harness started on

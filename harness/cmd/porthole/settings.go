@@ -71,7 +71,7 @@ func (c *cli) settingsStore() (home api.Home, folder string, store settings.Stor
 }
 
 func (c *cli) changeSetting(cmd *cobra.Command, key, value string, yes bool) error {
-	home, folder, store, err := c.settingsStore()
+	home, _, store, err := c.settingsStore()
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (c *cli) changeSetting(cmd *cobra.Command, key, value string, yes bool) err
 		return err
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "%s = %s\n", after.Key, settings.Format(after))
-	if _, err := api.NewClient(home).Settings(cmd.Context(), folder); !errors.Is(err, api.ErrNotRunning) {
+	if err := api.NewClient(home).ReloadSettings(cmd.Context()); !errors.Is(err, api.ErrNotRunning) {
 		return err
 	}
 	return nil

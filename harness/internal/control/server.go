@@ -41,6 +41,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("POST "+api.PathCall, handler(s.call))
 	mux.Handle("GET "+api.PathSettings, handler(s.listSettings))
 	mux.Handle("PUT "+api.PathSettings, handler(s.changeSetting))
+	mux.Handle("POST "+api.PathReloadSettings, handler(s.reloadSettings))
 	s.addRelayRoutes(mux)
 	return mux
 }

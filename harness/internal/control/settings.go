@@ -11,7 +11,6 @@ func (s *Server) listSettings(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	s.reloadSettings()
 	inForce, err := workspace.Settings()
 	if err != nil {
 		return err
@@ -19,7 +18,7 @@ func (s *Server) listSettings(w http.ResponseWriter, r *http.Request) error {
 	return writeJSON(w, inForce.List())
 }
 
-func (s *Server) changeSetting(_ http.ResponseWriter, r *http.Request) error {
+func (s *Server) changeSetting(w http.ResponseWriter, r *http.Request) error {
 	workspace, err := s.workspace(r)
 	if err != nil {
 		return err
@@ -31,13 +30,12 @@ func (s *Server) changeSetting(_ http.ResponseWriter, r *http.Request) error {
 	if err := workspace.ChangeSetting(change.Key, change.Value); err != nil {
 		return err
 	}
-	s.reloadSettings()
-	return nil
+	return s.reloadSettings(w, r) // the setting may be a shared one
 }
 
-// reloadSettings brings changed files into force in workspaces that are making no calls.
-func (s *Server) reloadSettings() {
+func (s *Server) reloadSettings(http.ResponseWriter, *http.Request) error {
 	for _, workspace := range s.workspaces.List() {
 		_, _ = workspace.ReloadSettings() // its own next call reports a fault
 	}
+	return nil
 }

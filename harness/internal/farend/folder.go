@@ -1,6 +1,7 @@
 package farend
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,6 +13,9 @@ import (
 	"strings"
 	"syscall"
 )
+
+// maxPath is PATH_MAX on macOS, the smaller of the two systems'.
+const maxPath = 1024
 
 // Folder is [Files] on this computer's disk.
 type Folder struct {
@@ -83,8 +87,8 @@ func writeNew(root *os.Root, name string, mode fs.FileMode, content io.Reader) e
 // enter judges a path by where its links lead, and returns that place's name
 // under a root, which holds even if a link changes afterwards.
 func (f Folder) enter(path string) (*os.Root, string, error) {
-	if path == "" {
-		return nil, "", errors.New("the path is empty: give a file's path in the workspace's folder")
+	if path == "" || len(path) > maxPath {
+		return nil, "", errors.New("the path is empty or too long: give a file's path in the workspace's folder")
 	}
 	dir, err := filepath.EvalSymlinks(f.Dir)
 	if err != nil {
@@ -109,16 +113,33 @@ func (f Folder) enter(path string) (*os.Root, string, error) {
 	return root, name, err
 }
 
-// followLinks resolves as much of an absolute path as exists.
+// maxLinks is Linux's own limit, and ends a loop of links.
+const maxLinks = 40
+
+// followLinks resolves an absolute path whose end need not exist. It follows a
+// link to nowhere too, since creating a file would.
 func followLinks(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
+	links := 0
+	var follow func(path string) string
+	follow = func(path string) string {
+		if resolved, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
+			return cmp.Or(resolved, path)
+		}
+		parent := follow(filepath.Dir(path))
+		path = filepath.Join(parent, filepath.Base(path))
+		target, err := os.Readlink(path)
+		if err != nil {
+			return path
+		}
+		if links++; links > maxLinks {
+			return "/" // outside any folder that holds the link
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(parent, target)
+		}
+		return follow(target)
 	}
-	parent := filepath.Dir(path)
-	if parent == path {
-		return path
-	}
-	return filepath.Join(followLinks(parent), filepath.Base(path))
+	return follow(path)
 }
 
 func inGit(name string) bool {
@@ -136,7 +157,7 @@ func (f Folder) isPrivate(place string) bool {
 }
 
 func notAFile(path string) error {
-	return fmt.Errorf("%q is a folder, a broken link or a device: give the path of a regular file", path)
+	return fmt.Errorf("%q is a folder or a device: give the path of a regular file", path)
 }
 
 // explain names the caller's path in place of the system call and the draft.

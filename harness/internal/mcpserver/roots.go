@@ -13,10 +13,6 @@ import (
 // rootsTimeout bounds the wait for a client that offers roots and never sends them.
 const rootsTimeout = 5 * time.Second
 
-// inlineRoots is the first protocol version in which a server asks for roots in
-// a result, and not in a request of its own.
-const inlineRoots = "2026-07-28"
-
 // ServeAtRoot is [Server.Serve] for a client whose workspace is not known yet.
 // The first tool call passes the client's first root folder to open, or "" if
 // it has none.
@@ -41,7 +37,7 @@ func (s *Server) ServeAtRoot(ctx context.Context, stream io.ReadWriteCloser, ope
 		}
 		if err != nil {
 			session = nil
-			return nil, &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: err.Error()}}}
+			return nil, failure(err)
 		}
 		return session, nil
 	})
@@ -58,7 +54,7 @@ func listRoots(ctx context.Context, request *mcp.CallToolRequest) ([]*mcp.Root, 
 	if request.Params.RequestState != "" {
 		return nil, nil // asked already, and declined
 	}
-	if version, _ := request.Params.Meta[mcp.MetaKeyProtocolVersion].(string); version >= inlineRoots {
+	if version, _ := request.Params.Meta[mcp.MetaKeyProtocolVersion].(string); version >= statelessVersion {
 		return nil, &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{"roots": &mcp.ListRootsParams{}}, RequestState: "roots"}
 	}
 	ctx, cancel := context.WithTimeout(ctx, rootsTimeout)

@@ -9,6 +9,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
+// statelessVersion is the first version of the protocol that has no initialize,
+// no sessions and no requests from the server.
+const statelessVersion = "2026-07-28"
+
 // Session runs one client's tool calls.
 type Session interface {
 	Call(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult
@@ -24,6 +28,16 @@ type Server struct {
 type client func(context.Context, *mcp.CallToolRequest) (Session, *mcp.CallToolResult)
 
 type clientKey struct{}
+
+func only(session Session) client {
+	return func(context.Context, *mcp.CallToolRequest) (Session, *mcp.CallToolResult) { return session, nil }
+}
+
+func failure(err error) *mcp.CallToolResult {
+	result := new(mcp.CallToolResult)
+	result.SetError(err)
+	return result
+}
 
 // New returns a server of these tools.
 func New(version, instructions string, tools []*mcp.Tool) *Server {
@@ -48,9 +62,7 @@ func callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolR
 // Serve serves one client on a stream of lines, until either ends. It closes
 // the stream, and returns once no call is running.
 func (s *Server) Serve(ctx context.Context, stream io.ReadWriteCloser, session Session) error {
-	return s.serve(ctx, stream, func(context.Context, *mcp.CallToolRequest) (Session, *mcp.CallToolResult) {
-		return session, nil
-	})
+	return s.serve(ctx, stream, only(session))
 }
 
 func (s *Server) serve(ctx context.Context, stream io.ReadWriteCloser, c client) error {
@@ -61,7 +73,6 @@ func (s *Server) serve(ctx context.Context, stream io.ReadWriteCloser, c client)
 	}
 	return session.Wait()
 }
-
 
 // Implementation is how the server names itself.
 func Implementation(version string) *mcp.Implementation {

@@ -37,6 +37,9 @@ func (w *Workspace) SetMachine(machine farend.FarEnd) {
 func (w *Workspace) Forward(ctx context.Context, port int) error { return w.forward(ctx, port, nil) }
 
 func (w *Workspace) forward(ctx context.Context, port int, to farend.FarEnd) error {
+	if none, ok := w.FarEnd().(farend.Refusing); ok {
+		return none.Reason
+	}
 	s, release, err := w.acquire(ctx)
 	if err != nil {
 		return err

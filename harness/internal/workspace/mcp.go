@@ -2,7 +2,9 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"net/http"
 
 	"porthole/harness/api"
 	"porthole/harness/internal/farend"
@@ -47,4 +49,18 @@ func (m *Manager) ServeMCP(ctx context.Context, stream io.ReadWriteCloser, reque
 		return err
 	}
 	return m.mcp().Serve(ctx, stream, agent)
+}
+
+// maxHTTPAgents bounds the sessions that clients abandon, which only time out.
+const maxHTTPAgents = 256
+
+// HTTPHandler serves the workspace's tools over streamable HTTP, to anyone who reaches it.
+func (w *Workspace) HTTPHandler() http.Handler {
+	return w.manager.mcp().HTTPHandler(func() (mcpserver.Session, func(), error) {
+		if len(w.listAgents()) > maxHTTPAgents {
+			return nil, nil, fmt.Errorf("This workspace has %d open MCP sessions already. End some with DELETE.", maxHTTPAgents)
+		}
+		agent := w.Connect(nil)
+		return agent, agent.Close, nil
+	}, w.Script())
 }

@@ -74,7 +74,7 @@ func (m *Manager) maxBrowsers(s settings.Settings) int {
 		return s.MaxBrowsers
 	}
 	share := uint64(3 << 30)
-	if m.Driver.Name() == sandbox.New().Name() {
+	if m.Driver.Name() == sandbox.Name {
 		share = 1 << 30
 	}
 	return int(max(2, hostMemory()/share))
