@@ -13,7 +13,7 @@ import (
 	"porthole/harness/internal/workspace"
 )
 
-// folderOrRemote is folder for commands that also take --workspace ssh:HOST.
+// folderOrRemote is folder for commands that also take --workspace ssh:HOST or http:TOKEN.
 func (c *cli) folderOrRemote() (string, error) {
 	if workspace.IsRemote(c.workspace) {
 		return c.workspace, nil

@@ -171,7 +171,7 @@ func (s *server) handler(token string) (http.Handler, error) {
 	if handler, ok := s.handlers[token]; ok {
 		return handler, nil
 	}
-	w, err := s.workspaces.OpenRemote("http:"+token, farend.Refusing{Reason: fmt.Errorf(
+	w, err := s.workspaces.OpenRemote(workspace.TokenPrefix+token, farend.Refusing{Reason: fmt.Errorf(
 		"Over HTTP, Porthole has no way to your files or your localhost. Open a dev server by an address that Porthole's host can reach; "+
 			"a person allows a private one with: porthole settings -w http:%s set allow ADDRESS", token)})
 	if err != nil {

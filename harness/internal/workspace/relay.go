@@ -18,8 +18,11 @@ const remotePrefix = "ssh:"
 
 var errNoRelay = errors.New("the remote host is not connected: run `porthole relay`")
 
-// IsRemote reports whether a name is that of a remote host's workspace, such as "ssh:me@devbox".
-func IsRemote(name string) bool { return strings.HasPrefix(name, remotePrefix) }
+// IsRemote reports whether a name is that of a remote host's workspace, such as
+// "ssh:me@devbox", or of a token's, such as "http:ci".
+func IsRemote(name string) bool {
+	return strings.HasPrefix(name, remotePrefix) || strings.HasPrefix(name, TokenPrefix)
+}
 
 // settingsCommand is how a person on this computer changes the workspace's settings.
 func (w *Workspace) settingsCommand() string {
