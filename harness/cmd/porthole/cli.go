@@ -18,13 +18,8 @@ import (
 	"porthole/harness/internal/workspace"
 )
 
-// release is set by the linker: -X main.release=1.2.3.
-var release string
-
+// version is the Git tag or commit that Go stamped the program with.
 func version() string {
-	if release != "" {
-		return release
-	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
 		return strings.TrimPrefix(info.Main.Version, "v")
 	}

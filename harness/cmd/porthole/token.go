@@ -17,6 +17,8 @@ func (*cli) tokenCommand() *cobra.Command {
 		Example: `  TOKEN=$(porthole token create ci)
   porthole settings -w http:ci set allow 172.17.0.0/16
   porthole token revoke ci`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	add := func(use, short string, args cobra.PositionalArgs, run func(httpmcp.Tokens, []string) ([]string, error)) {
 		cmd.AddCommand(&cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
