@@ -2,7 +2,7 @@ version: "2"
 
 run:
   allow-parallel-runners: true
-  build-tags: [bench, soak, contract]
+  build-tags: [conformance, bench, soak, contract]
 
 linters:
   default: standard

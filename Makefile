@@ -11,7 +11,7 @@ NPM_STAMP := node_modules/.package-lock.json
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: app page install dist contract bench-pane help demo check setup build cross test e2e lint format docs docs-fresh bench soak clean
+.PHONY: conformance app page install dist contract bench-pane help demo check setup build cross test e2e lint format docs docs-fresh bench soak clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -89,6 +89,10 @@ bench: build e2e/bench/$(NPM_STAMP) ## Measure speed and memory (PARTS=peers,pag
 
 bench-pane: build ## Measure the pane: from a key press to its pixel, and scrolling
 	go test -count 1 -v -tags bench ./e2e/pane -ginkgo.label-filter bench
+
+conformance: build ## Run the official MCP conformance suite and Inspector (needs Node.js 22)
+	npm install --prefix .cache/conformance --ignore-scripts @modelcontextprotocol/conformance@0.1.16 @modelcontextprotocol/inspector@2.19.0
+	go test -count 1 -v -tags conformance ./e2e/harness -ginkgo.focus 'official MCP tools'
 
 soak: build ## Run the long, seeded fault test
 	go test -count 1 -timeout 90m -v -tags soak ./e2e/soak

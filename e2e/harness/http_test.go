@@ -30,6 +30,12 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	return b.next.RoundTrip(request)
 }
 
+func serveHTTP(home *rig.Home, flags ...string) (base string) {
+	GinkgoHelper()
+	log := startServing(home, append([]string{"--http", "127.0.0.1:0"}, flags...)...).Err.Contents()
+	return string(regexp.MustCompile(`https?://[\d.:]+`).Find(log))
+}
+
 var _ = Describe("porthole serve --http", func() {
 	var (
 		home      *rig.Home
@@ -42,10 +48,7 @@ var _ = Describe("porthole serve --http", func() {
 		home, transport = rig.NewHome(), &http.Transport{DisableKeepAlives: true}
 		token = newToken("ci")
 	})
-	serve := func(flags ...string) {
-		log := startServing(home, append([]string{"--http", "127.0.0.1:0"}, flags...)...).Err.Contents()
-		base = string(regexp.MustCompile(`https?://[\d.:]+`).Find(log))
-	}
+	serve := func(flags ...string) { base = serveHTTP(home, flags...) }
 	connect := func(token string) *rig.Agent {
 		return rig.ConnectTransport(&mcp.StreamableClientTransport{
 			Endpoint: base + "/mcp", HTTPClient: &http.Client{Transport: bearer{token, transport}}, MaxRetries: -1,

@@ -1,6 +1,7 @@
 package harness_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,7 +19,7 @@ import (
 
 func startServing(home *rig.Home, flags ...string) *gexec.Session {
 	GinkgoHelper()
-	serving, err := gexec.Start(home.Command(GinkgoT().Context(), append([]string{"serve"}, flags...)...), GinkgoWriter, GinkgoWriter)
+	serving, err := gexec.Start(home.Command(context.Background(), append([]string{"serve"}, flags...)...), GinkgoWriter, GinkgoWriter)
 	Expect(err).NotTo(HaveOccurred())
 	Eventually(func() string { return string(serving.Err.Contents()) }).Should(ContainSubstring("msg=listening"))
 	return serving

@@ -13,7 +13,8 @@ import (
 // no sessions and no requests from the server.
 const statelessVersion = "2026-07-28"
 
-// Session runs one client's tool calls.
+// Session runs one client's tool calls. On a stream, a call holds up the next
+// until it returns or calls [Queued].
 type Session interface {
 	Call(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult
 }
@@ -27,7 +28,10 @@ type Server struct {
 // A client finds the session for a call, or else the result to answer with.
 type client func(context.Context, *mcp.CallToolRequest) (Session, *mcp.CallToolResult)
 
-type clientKey struct{}
+type (
+	clientKey   struct{}
+	arrivalsKey struct{}
+)
 
 func only(session Session) client {
 	return func(context.Context, *mcp.CallToolRequest) (Session, *mcp.CallToolResult) { return session, nil }
@@ -52,6 +56,12 @@ func New(version, instructions string, tools []*mcp.Tool) *Server {
 }
 
 func callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	if order, ok := ctx.Value(arrivalsKey{}).(*arrivals); ok { // requests over HTTP have no order
+		var err error
+		if ctx, err = order.await(ctx, request.ID); err != nil {
+			return nil, err
+		}
+	}
 	session, instead := ctx.Value(clientKey{}).(client)(ctx, request)
 	if session == nil {
 		return instead, nil
@@ -67,7 +77,9 @@ func (s *Server) Serve(ctx context.Context, stream io.ReadWriteCloser, session S
 
 func (s *Server) serve(ctx context.Context, stream io.ReadWriteCloser, c client) error {
 	defer context.AfterFunc(ctx, func() { _ = stream.Close() })()
-	session, err := s.mcp.Connect(context.WithValue(ctx, clientKey{}, c), newTransport(stream), nil)
+	transport := newTransport(stream)
+	ctx = context.WithValue(context.WithValue(ctx, clientKey{}, c), arrivalsKey{}, &transport.arrivals)
+	session, err := s.mcp.Connect(ctx, transport, nil)
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,7 @@ const (
 type transport struct {
 	stream   io.ReadWriteCloser
 	requests *vsockmcp.Requests
+	arrivals arrivals
 	greeted  bool
 	held     jsonrpc.Message // follows the stand-in initialize
 
@@ -53,7 +54,11 @@ func (t *transport) Read(context.Context) (jsonrpc.Message, error) {
 			}
 			continue
 		}
-		if request, ok := message.(*jsonrpc.Request); ok && t.skipsGreeting(request) {
+		request, ok := message.(*jsonrpc.Request)
+		if ok && request.IsCall() && request.Method == "tools/call" {
+			t.arrivals.add(request.ID)
+		}
+		if ok && t.skipsGreeting(request) {
 			t.held = request
 			id, err := jsonrpc.MakeID(resumeID)
 			return &jsonrpc.Request{ID: id, Method: "initialize", Params: json.RawMessage(resumeParams)}, err
@@ -74,8 +79,11 @@ func (t *transport) skipsGreeting(request *jsonrpc.Request) bool {
 }
 
 func (t *transport) Write(_ context.Context, message jsonrpc.Message) error {
-	if response, ok := message.(*jsonrpc.Response); ok && response.ID.Raw() == resumeID {
-		return nil
+	if response, ok := message.(*jsonrpc.Response); ok {
+		if response.ID.Raw() == resumeID {
+			return nil
+		}
+		t.arrivals.remove(response.ID)
 	}
 	line, err := jsonrpc.EncodeMessage(message)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"porthole/harness/internal/farend"
+	"porthole/harness/internal/mcpserver"
 	"porthole/harness/internal/pending/browser"
 	"porthole/harness/internal/pending/tools"
 	"porthole/harness/internal/relay"
@@ -102,6 +103,7 @@ func (v toolsView) Browser(ctx context.Context) (*browser.Browser, func(), error
 	if err != nil {
 		return nil, nil, err
 	}
+	mcpserver.Queued(ctx)
 	v.used.Store(true)
 	if loss := v.loss.Swap(nil); loss != nil {
 		v.session.Notify(*loss)
