@@ -34,9 +34,6 @@ func Queued(ctx context.Context) {
 func (a *arrivals) add(id jsonrpc.ID) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.find(id) >= 0 {
-		return // the SDK refuses an id that is in use
-	}
 	a.waiting = append(a.waiting, arrival{id, make(chan struct{})})
 	if len(a.waiting) == 1 {
 		close(a.waiting[0].turn)
@@ -47,7 +44,7 @@ func (a *arrivals) add(id jsonrpc.ID) {
 func (a *arrivals) await(ctx context.Context, id jsonrpc.ID) (context.Context, error) {
 	a.mu.Lock()
 	i := a.find(id)
-	if i < 0 {
+	if i < 0 { // a second round of the same call
 		a.mu.Unlock()
 		return ctx, nil
 	}
@@ -55,7 +52,7 @@ func (a *arrivals) await(ctx context.Context, id jsonrpc.ID) (context.Context, e
 	a.mu.Unlock()
 	select {
 	case <-turn:
-		return context.WithValue(ctx, queuedKey{}, func() { a.remove(id) }), nil
+		return context.WithValue(ctx, queuedKey{}, sync.OnceFunc(func() { a.remove(id) })), nil
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}

@@ -71,6 +71,20 @@ func TestCallsStartInOrderRunTogetherAndEndWithTheStream(t *testing.T) {
 	})
 }
 
+func TestAFloodOfCallsIsRefused(t *testing.T) {
+	g := NewWithT(t)
+	client, _ := connect(t.Context(), func(ctx context.Context, _ string) { <-ctx.Done() })
+	go func() {
+		fmt.Fprint(client, callLine(0, "tool"))
+		for id := range maxCalls + 1 {
+			fmt.Fprint(client, callLine(id, "tool"))
+		}
+	}()
+	replies := bufio.NewReader(client)
+	g.Expect(replies.ReadString('\n')).To(MatchRegexp(`"id":0,.*in flight already`))
+	g.Expect(replies.ReadString('\n')).To(MatchRegexp(`"id":1000,.*Wait for some replies`))
+}
+
 func BenchmarkCall(b *testing.B) {
 	client, _ := connect(b.Context(), func(context.Context, string) {})
 	replies := bufio.NewReader(client)

@@ -27,6 +27,7 @@ type transport struct {
 	stream   io.ReadWriteCloser
 	requests *vsockmcp.Requests
 	arrivals arrivals
+	load     load
 	greeted  bool
 	held     jsonrpc.Message // follows the stand-in initialize
 
@@ -34,7 +35,7 @@ type transport struct {
 }
 
 func newTransport(stream io.ReadWriteCloser) *transport {
-	return &transport{stream: stream, requests: vsockmcp.NewRequests(stream)}
+	return &transport{stream: stream, requests: vsockmcp.NewRequests(stream), load: load{sizes: map[jsonrpc.ID]int{}}}
 }
 
 func (t *transport) Connect(context.Context) (mcp.Connection, error) { return t, nil }
@@ -46,24 +47,39 @@ func (t *transport) Read(context.Context) (jsonrpc.Message, error) {
 		t.held = nil
 		return held, nil
 	}
+	message, err := t.next()
+	if request, ok := message.(*jsonrpc.Request); ok && t.skipsGreeting(request) {
+		t.held = request
+		id, err := jsonrpc.MakeID(resumeID)
+		return &jsonrpc.Request{ID: id, Method: "initialize", Params: json.RawMessage(resumeParams)}, err
+	}
+	return message, err
+}
+
+// next answers what it refuses, and returns the first message that it does not.
+func (t *transport) next() (jsonrpc.Message, error) {
 	for {
 		message, _, err := t.requests.Next()
 		if bad, ok := errors.AsType[*vsockmcp.BadLine](err); ok {
-			if err := t.writeLine(bad.Reply()); err != nil {
+			if err := t.writeLine(bad.Reply(), func() {}); err != nil {
 				return nil, err
 			}
 			continue
 		}
-		request, ok := message.(*jsonrpc.Request)
-		if ok && request.IsCall() && request.Method == "tools/call" {
-			t.arrivals.add(request.ID)
+		call, ok := message.(*jsonrpc.Request)
+		if !ok || !call.IsCall() {
+			return message, err
 		}
-		if ok && t.skipsGreeting(request) {
-			t.held = request
-			id, err := jsonrpc.MakeID(resumeID)
-			return &jsonrpc.Request{ID: id, Method: "initialize", Params: json.RawMessage(resumeParams)}, err
+		if refusal := t.load.take(call); refusal != nil {
+			if err := t.write(refusal, func() {}); err != nil {
+				return nil, err
+			}
+			continue
 		}
-		return message, err
+		if call.Method == "tools/call" {
+			t.arrivals.add(call.ID)
+		}
+		return call, nil
 	}
 }
 
@@ -79,22 +95,31 @@ func (t *transport) skipsGreeting(request *jsonrpc.Request) bool {
 }
 
 func (t *transport) Write(_ context.Context, message jsonrpc.Message) error {
-	if response, ok := message.(*jsonrpc.Response); ok {
-		if response.ID.Raw() == resumeID {
-			return nil
-		}
-		t.arrivals.remove(response.ID)
+	response, ok := message.(*jsonrpc.Response)
+	if !ok {
+		return t.write(message, func() {})
 	}
+	if response.ID.Raw() == resumeID {
+		return nil
+	}
+	t.arrivals.remove(response.ID)
+	return t.write(response, func() { t.load.release(response.ID) })
+}
+
+func (t *transport) write(message jsonrpc.Message, onTurn func()) error {
 	line, err := jsonrpc.EncodeMessage(message)
 	if err != nil {
 		return err
 	}
-	return t.writeLine(append(line, '\n'))
+	return t.writeLine(append(line, '\n'), onTurn)
 }
 
-func (t *transport) writeLine(line []byte) error {
+// writeLine calls onTurn just before the line goes out. A reply thus counts as
+// load while a client that does not read holds it up, but not once it has been seen.
+func (t *transport) writeLine(line []byte, onTurn func()) error {
 	t.writeMu.Lock()
 	defer t.writeMu.Unlock()
+	onTurn()
 	_, err := t.stream.Write(line)
 	return err
 }

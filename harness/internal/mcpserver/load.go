@@ -1,0 +1,47 @@
+package mcpserver
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+)
+
+// What one client may have in flight. It may be in a workspace machine, and
+// must not be able to bloat the harness.
+const (
+	maxCalls     = 1000
+	maxCallBytes = 32 << 20
+)
+
+// load is the calls of a stream that have not been answered.
+type load struct {
+	mu    sync.Mutex
+	sizes map[jsonrpc.ID]int
+	bytes int
+}
+
+// take returns the reply to a call for which there is no room.
+func (l *load) take(call *jsonrpc.Request) (refusal *jsonrpc.Response) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	reason := ""
+	if _, inUse := l.sizes[call.ID]; inUse {
+		reason = "A call with this id is in flight already. Give each call an id of its own."
+	} else if len(l.sizes) >= maxCalls || l.bytes+len(call.Params) > maxCallBytes {
+		reason = fmt.Sprintf("A client may have %d calls or %d MiB in flight. Wait for some replies.", maxCalls, maxCallBytes>>20)
+	}
+	if reason != "" {
+		return &jsonrpc.Response{ID: call.ID, Error: &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: reason}}
+	}
+	l.sizes[call.ID] = len(call.Params)
+	l.bytes += len(call.Params)
+	return nil
+}
+
+func (l *load) release(id jsonrpc.ID) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.bytes -= l.sizes[id]
+	delete(l.sizes, id)
+}
