@@ -51,7 +51,7 @@ func (s *Store) Open(ctx context.Context, workspace string) (*Profile, error) {
 		key, err = s.keys.create(ctx, workspace)
 	}
 	if errors.Is(err, errNoKey) {
-		return nil, fmt.Errorf("the key of the profile in %s is missing. %s", p.dir, startAfresh)
+		return nil, fmt.Errorf("the key of the profile in %s is missing, or in a keyring that this session lacks. %s", p.dir, startAfresh)
 	}
 	if err != nil {
 		return nil, err
