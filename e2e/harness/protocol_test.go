@@ -122,11 +122,13 @@ var _ = Describe("porthole mcp", Ordered, ContinueOnFailure, func() {
 
 	Describe("started in /", func() {
 		save := rig.Args{"path": "shot.png"}
-		connect := func(version string, roots []*mcp.Root, flags ...string) *rig.Agent {
+		connect := func(version string, root string, flags ...string) *rig.Agent {
 			cmd := project.Command(GinkgoT().Context(), append([]string{"mcp"}, flags...)...)
 			cmd.Dir = "/"
 			client := mcp.NewClient(&mcp.Implementation{Name: "desktop", Version: "1"}, nil)
-			client.AddRoots(roots...) //nolint:staticcheck // desktop clients still offer roots
+			if root != "" {
+				client.AddRoots(&mcp.Root{URI: (&url.URL{Scheme: "file", Path: root}).String()}) //nolint:staticcheck // desktop clients still offer roots
+			}
 			session, err := client.Connect(GinkgoT().Context(), &mcp.CommandTransport{Command: cmd}, &mcp.ClientSessionOptions{ProtocolVersion: version})
 			Expect(err).NotTo(HaveOccurred())
 			agent := &rig.Agent{Session: session, Limit: 2 * rig.Patience}
@@ -137,17 +139,17 @@ var _ = Describe("porthole mcp", Ordered, ContinueOnFailure, func() {
 		DescribeTable("takes the client's first root as the workspace", func(version string) {
 			folder := project.Path("a root é")
 			project.Write("a root é/shot.png", "")
-			agent := connect(version, []*mcp.Root{{URI: (&url.URL{Scheme: "file", Path: folder}).String()}}) //nolint:staticcheck // as above
+			agent := connect(version, folder)
 			agent.Do("browser_screenshot", save)
 			Expect(project.Read("a root é/shot.png")).To(HavePrefix("\x89PNG"))
 		}, Entry("asking in a request", "2025-06-18"), Entry("asking in a result", "2026-07-28"))
 
 		It("browses without a root, and refuses the file tools until --workspace names a folder", func() {
-			agent := connect("2025-06-18", nil)
+			agent := connect("2025-06-18", "")
 			Expect(agent.Evaluate("6*7")).To(ContainSubstring("42"))
 			Expect(agent.Fails("browser_screenshot", save)).To(ContainSubstring("--workspace"))
 
-			connect("2025-06-18", nil, "--workspace", project.Dir).Do("browser_screenshot", save)
+			connect("2025-06-18", "", "--workspace", project.Dir).Do("browser_screenshot", save)
 			Expect(project.Read("shot.png")).To(HavePrefix("\x89PNG"))
 		})
 	})

@@ -1,3 +1,4 @@
+//nolint:staticcheck // roots are deprecated from 2026-07-28 on, but desktop clients offer nothing else
 package mcpserver
 
 import (
