@@ -49,12 +49,21 @@ func chromiumFlags() []string {
 		"--disable-backgrounding-occluded-windows",
 		"--disable-renderer-backgrounding",
 
+		// Input counts from the moment that a document exists, and no prompt waits for an answer.
+		"--allow-pre-commit-input",
+		"--deny-permission-prompts",
+		"--disable-smooth-scrolling",
+		"--disable-ipc-flooding-protection",
+		"--lang=en-US",
+
 		// The cache shares a bounded disk with the profile and the downloads.
 		"--disk-cache-size=134217728",
 
 		"--disable-features=" + strings.Join([]string{
 			// Each of these starts a hidden page.
 			"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup",
+			// A page that was left must not live on, and a click's tasks must not wait for a frame.
+			"BackForwardCache", "PaintHolding", "DeferRendererTasksAfterInput",
 			// Each of these calls an outside service.
 			"AutofillServerCommunication", "CertificateTransparencyComponentUpdater",
 			"DialMediaRouteProvider", "MediaRouter", "NetworkTimeServiceQuerying",

@@ -12,7 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"porthole/harness/internal/pending/tools"
+	"porthole/harness/internal/tools"
 )
 
 func (*cli) toolsCommand() *cobra.Command {

@@ -11,11 +11,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"porthole/harness/internal/browser"
 	"porthole/harness/internal/farend"
 	"porthole/harness/internal/mcpserver"
-	"porthole/harness/internal/pending/browser"
-	"porthole/harness/internal/pending/tools"
 	"porthole/harness/internal/relay"
+	"porthole/harness/internal/tools"
 )
 
 // Agent is one client's session with a workspace's tools.

@@ -19,8 +19,8 @@ import (
 	"porthole/harness/internal/farend"
 	"porthole/harness/internal/machine"
 	"porthole/harness/internal/mcpserver"
-	"porthole/harness/internal/pending/tools"
 	"porthole/harness/internal/pool"
+	"porthole/harness/internal/tools"
 	"porthole/images/guest"
 )
 

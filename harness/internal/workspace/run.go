@@ -8,7 +8,7 @@ import (
 	"porthole/harness/internal/lan"
 	"porthole/harness/internal/machine"
 	"porthole/harness/internal/mcpserver"
-	"porthole/harness/internal/pending/tools"
+	"porthole/harness/internal/tools"
 	"porthole/harness/internal/workmachine"
 	"porthole/images/guest"
 	"porthole/vsockmcp"

@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"porthole/harness/internal/browser"
 	"porthole/harness/internal/farend"
 	"porthole/harness/internal/lan"
 	"porthole/harness/internal/machine"
-	"porthole/harness/internal/pending/browser"
 	"porthole/harness/internal/workspace/lifecycle"
 )
 

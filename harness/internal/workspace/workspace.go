@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"porthole/harness/api"
+	"porthole/harness/internal/browser"
 	"porthole/harness/internal/farend"
 	"porthole/harness/internal/lan"
-	"porthole/harness/internal/pending/browser"
 	"porthole/harness/internal/settings"
 	"porthole/harness/internal/workmachine"
 	"porthole/harness/internal/workspace/lifecycle"

@@ -1,0 +1,180 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	pagedomain "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"porthole/harness/internal/browser/cdp"
+	"porthole/harness/internal/browser/page"
+)
+
+const (
+	// suspectAfter is how long a call runs before the page is asked whether it lives.
+	suspectAfter = time.Second
+	frozenAfter  = 6 * time.Second
+	// thawAfter is how long a navigation lets the old page's script run on.
+	thawAfter = 500 * time.Millisecond
+)
+
+var errFrozen = errors.New("The tab is frozen: a script has been running without a pause. browser_reload or browser_navigate revives it.")
+
+// ping is a question that a page answers as soon as its main thread is free.
+type ping struct {
+	reply cdp.Reply[runtime.EvaluateResult]
+	sent  time.Time
+}
+
+func (p ping) unanswered() bool { return !p.sent.IsZero() && !isDone(p.reply.Done()) }
+
+// sendPing returns the ping that is still out, or a new one.
+func (t *Tab) sendPing() ping {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.ping.unanswered() {
+		t.ping = ping{cdp.Send(t.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"}), time.Now()}
+	}
+	return t.ping
+}
+
+// ailment says why the tab cannot be used now, if that is known.
+func (t *Tab) ailment() error {
+	navigating := t.page.Location().PendingURL != ""
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case t.isClosed():
+		return errClosed
+	case t.crashed:
+		return errCrashed
+	case t.dialog != nil:
+		return *t.dialog
+	case navigating:
+		t.ping = ping{} // Chromium holds it back, which says nothing of the page.
+	case t.ping.unanswered() && time.Since(t.ping.sent) > frozenAfter*t.browser.slowness:
+		return errFrozen
+	}
+	return nil
+}
+
+func (t *Tab) interrupt(cause error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for cancel := range t.interrupts {
+		(*cancel)(cause)
+	}
+}
+
+// guard returns a context that ends, with the reason, when a dialog opens or the tab crashes, freezes or closes.
+func (t *Tab) guard(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	t.locked(func() { t.interrupts[&cancel] = struct{}{} })
+	if err := t.ailment(); err != nil {
+		cancel(err)
+	}
+	watchdog := time.AfterFunc(suspectAfter, func() {
+		for ctx.Err() == nil {
+			if t.page.Location().PendingURL == "" {
+				t.sendPing()
+			}
+			if err := t.ailment(); err != nil {
+				cancel(err)
+			} else if isDone(t.browser.Done()) {
+				cancel(cdp.ErrClosed)
+			}
+			_ = page.Await(ctx, nil, suspectAfter/4)
+		}
+	})
+	return ctx, func() {
+		watchdog.Stop()
+		cancel(nil)
+		t.locked(func() { delete(t.interrupts, &cancel) })
+	}
+}
+
+// await waits up to limit for a state of the tab, and reports whether it came.
+func (t *Tab) await(ctx context.Context, limit time.Duration, reached func(page.Location) bool) (bool, error) {
+	for deadline := time.Now().Add(limit); ; {
+		changed := t.page.Changed.Next()
+		if ctx.Err() != nil {
+			return false, context.Cause(ctx)
+		}
+		if came := reached(t.page.Location()); came || !time.Now().Before(deadline) {
+			return came, nil
+		}
+		if isDone(t.browser.Done()) {
+			return false, cdp.ErrClosed
+		}
+		_ = page.Await(ctx, changed, min(time.Until(deadline), suspectAfter))
+	}
+}
+
+// awaitDocument lets a navigation that is under way arrive, and a new popup load.
+func (t *Tab) awaitDocument(ctx context.Context) error {
+	if t.opener != nil {
+		_, _ = t.await(ctx, settleLimit-time.Since(t.opened), func(at page.Location) bool { return at.Moves > 0 && !at.Loading })
+	}
+	arrived, err := t.await(ctx, page.Patience, func(at page.Location) bool { return at.PendingURL == "" })
+	if arrived || err != nil {
+		return err
+	}
+	at := t.page.Location()
+	if time.Since(at.PendingSince) > serverLimit {
+		return t.giveUpOn(at.PendingURL)
+	}
+	return stillWaiting(at)
+}
+
+func stillWaiting(at page.Location) error {
+	return fmt.Errorf("The tab has waited %s for an answer from %s. Call browser_wait_for, or navigate elsewhere.",
+		time.Since(at.PendingSince).Round(time.Second), showURL(at.PendingURL))
+}
+
+func (t *Tab) giveUpOn(url string) error {
+	t.Stop()
+	return fmt.Errorf("%s did not answer in %s, so loading was stopped. Check that its server is not stuck.", showURL(url), serverLimit)
+}
+
+// Stop stops loading.
+func (t *Tab) Stop() { cdp.Send(t.session, pagedomain.StopLoading, cdp.Empty{}) }
+
+// revive clears the way for a navigation. In an endless loop a same-site
+// navigation hangs, and so does anything sent after it, so this comes first.
+func (t *Tab) revive(ctx context.Context) error {
+	if dialog, open := t.Dialog(); open {
+		if err := t.AnswerDialog(ctx, false, ""); err != nil {
+			return err
+		}
+		t.note("Dismissed the " + dialog.words() + ".")
+	}
+	if t.page.Location().PendingURL != "" {
+		t.Stop()
+		if _, err := t.await(ctx, thawAfter, func(at page.Location) bool { return at.PendingURL == "" }); err != nil {
+			return err
+		}
+	}
+	const tries = 3
+	for try := 0; !t.Info().Crashed; try++ {
+		ping := t.sendPing()
+		if err := page.Await(ctx, ping.reply.Done(), thawAfter*t.browser.slowness-time.Since(ping.sent)*time.Duration(1-min(try, 1))); err != nil {
+			return err
+		}
+		switch {
+		case !ping.unanswered():
+			return nil
+		case try == 0:
+			t.note("The page was not answering, so its running script was stopped.")
+		case try == tries:
+			// A loop that starts again at once goes only with its process.
+			cdp.Send(t.session, pagedomain.Crash, cdp.Empty{})
+			_, err := t.await(ctx, page.Patience, func(page.Location) bool { return t.Info().Crashed })
+			return err
+		}
+		cdp.Send(t.session, runtime.TerminateExecution, cdp.Empty{})
+	}
+	return nil
+}

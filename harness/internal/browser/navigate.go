@@ -1,0 +1,206 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	pagedomain "github.com/chromedp/cdproto/page"
+
+	"porthole/harness/internal/browser/cdp"
+	"porthole/harness/internal/browser/logs"
+	"porthole/harness/internal/browser/page"
+	"porthole/harness/internal/text"
+)
+
+const (
+	// serverLimit allows for a dev server that compiles a page on its first request.
+	serverLimit = 30 * time.Second
+
+	// How much of the snapshot comes with a navigation that was asked for, and with one that an action caused.
+	arrivalBytes = 4000
+	glimpseBytes = 2000
+)
+
+var errMuteServer = errors.New("the server does not answer")
+
+// unreachable is a navigation that ended on Chromium's error page.
+type unreachable struct{ url, code string }
+
+func (u unreachable) Error() string {
+	advice := map[string]string{
+		"net::ERR_CONNECTION_REFUSED":     "Nothing listens there. Is the server running?",
+		"net::ERR_CONNECTION_RESET":       "The connection was cut. Is the server running?",
+		"net::ERR_EMPTY_RESPONSE":         "The connection closed without an answer. Is the server running, and is it http or https?",
+		"net::ERR_NAME_NOT_RESOLVED":      "No such host is known. Check its spelling.",
+		"net::ERR_SSL_PROTOCOL_ERROR":     "The server does not speak https. Try http://.",
+		"net::ERR_UNSAFE_PORT":            "Chromium never connects to this port. Use another.",
+		"net::ERR_CERT_AUTHORITY_INVALID": "Its certificate is not trusted; a self-signed one is accepted only for the workspace's own addresses.",
+	}[u.code]
+	return strings.TrimSpace(fmt.Sprintf("Could not open %s: %s. %s", showURL(u.url), text.Clip(u.code, 100), advice))
+}
+
+// Navigate returns once the new document has arrived, or has turned out to be a download.
+func (t *Tab) Navigate(ctx context.Context, to Address) error {
+	return t.move(ctx, func(ctx context.Context) (bool, error) {
+		defer t.offerCredentials(to)()
+		result, err := cdp.Call(ctx, t.session, pagedomain.Navigate, pagedomain.NavigateParams{URL: to.URL})
+		switch {
+		case err != nil && ctx.Err() == nil && strings.Contains(err.Error(), "invalid URL"):
+			return false, fmt.Errorf("%s is not a valid URL. Give one such as http://localhost:3000/path.", showURL(to.URL))
+		case result.IsDownload:
+			t.locked(func() {
+				if t.work != nil {
+					t.work.expectsDownload = true
+				}
+			})
+			return false, err
+		case result.ErrorText == logs.Aborted:
+			return false, fmt.Errorf("%s was not opened: it answered with no content, or another navigation took its place.", showURL(to.URL))
+		}
+		return true, err
+	})
+}
+
+// Reload loads the page again.
+func (t *Tab) Reload(ctx context.Context) error {
+	return t.move(ctx, func(ctx context.Context) (bool, error) {
+		return true, cdp.Do(ctx, t.session, pagedomain.Reload, pagedomain.ReloadParams{})
+	})
+}
+
+// Back goes one page back.
+func (t *Tab) Back(ctx context.Context) error { return t.traverse(ctx, -1, "earlier") }
+
+// Forward goes one page forward.
+func (t *Tab) Forward(ctx context.Context) error { return t.traverse(ctx, 1, "later") }
+
+func (t *Tab) traverse(ctx context.Context, by int64, direction string) error {
+	return t.move(ctx, func(ctx context.Context) (bool, error) {
+		history, err := cdp.Call(ctx, t.session, pagedomain.GetNavigationHistory, cdp.Empty{})
+		if err != nil {
+			return false, err
+		}
+		at := history.CurrentIndex + by
+		// Every tab starts blank, which is no page to go back to.
+		if at < 0 || at >= int64(len(history.Entries)) || at == 0 && history.Entries[0].URL == blank {
+			return false, fmt.Errorf("This tab has no %s page in its history.", direction)
+		}
+		entry := history.Entries[at]
+		err = cdp.Do(ctx, t.session, pagedomain.NavigateToHistoryEntry, pagedomain.NavigateToHistoryEntryParams{EntryID: entry.ID})
+		if err != nil {
+			return false, err
+		}
+		// A step that moves only a frame leaves the main document alone.
+		return entry.URL != history.Entries[history.CurrentIndex].URL || t.page.Location().PendingURL != "", nil
+	})
+}
+
+// move starts a navigation and, if start says that the main frame moves, waits until it has.
+func (t *Tab) move(ctx context.Context, start func(context.Context) (moves bool, err error)) error {
+	if err := t.revive(ctx); err != nil {
+		return err
+	}
+	t.raise()
+	before, mark := t.page.Location(), t.log.Mark()
+	limited, cancel := context.WithTimeoutCause(ctx, serverLimit, errMuteServer)
+	defer cancel()
+	moves, err := start(limited)
+	if moves && err == nil {
+		_, err = t.await(limited, 2*serverLimit, func(at page.Location) bool {
+			return at.Moves > before.Moves && at.PendingURL == "" || at.Loader != before.Loader || t.isClosed()
+		})
+	}
+	switch at := t.page.Location(); {
+	case errors.Is(err, errMuteServer):
+		return t.giveUpOn(at.PendingURL)
+	case ctx.Err() != nil:
+		t.Stop()
+	case err == nil && moves:
+		return t.failure(at, mark)
+	}
+	return err
+}
+
+// failure says why the tab shows Chromium's error page, unless the server did answer.
+func (t *Tab) failure(at page.Location, since logs.Mark) error {
+	if !at.Unreachable {
+		return nil
+	}
+	if address, err := url.Parse(at.URL); err == nil {
+		port, err := strconv.Atoi(address.Port())
+		if err != nil {
+			port = map[string]int{"http": 80, "https": 443}[address.Scheme]
+		}
+		if refusal := (policy{t.browser}).Refusal(address.Hostname(), port); refusal != "" {
+			return fmt.Errorf("Could not open %s. %s", showURL(at.URL), refusal)
+		}
+	}
+	code := "the page did not load"
+	for _, r := range t.log.Requests(since) {
+		if r.ID == at.Loader && r.Status >= 400 {
+			return nil
+		} else if r.ID == at.Loader && r.Failure != "" {
+			code = r.Failure
+		}
+	}
+	return unreachable{at.URL, code}
+}
+
+// Go runs a navigation of the tab, waits for the page, and describes it.
+func (v *Visit) Go(ctx context.Context, navigate func(context.Context) error) (string, error) {
+	if err := v.mayAct(); err != nil {
+		return "", err
+	}
+	t := v.Tab
+	w := t.startWork()
+	defer t.endWork(w)
+	// A mute server holds up no other call.
+	slow := time.AfterFunc(settleLimit, v.turn.Leave)
+	err := navigate(ctx)
+	slow.Stop()
+	if err != nil {
+		v.place.skipProblems(t)
+		v.place.arrive(t.page.Location().Loader)
+		return "", withLines(err, v.place.events(ctx, t))
+	}
+	guarded, done := t.guard(ctx)
+	defer done()
+	w.asked = !w.expectsDownload
+	return v.conclude(ctx, guarded, w, &page.Outcome{Quiet: true}, nil)
+}
+
+// heading names the page: its title, its URL and the status that it came with.
+func (t *Tab) heading(ctx context.Context) []string {
+	title, _ := t.page.Title(ctx) // A page that cannot say has none.
+	at, r := t.page.Location(), t.currentResponse()
+	words := showURL(at.URL)
+	if title != "" && !at.Unreachable {
+		words = text.Quote(title, 200) + " " + words
+	}
+	if r.status != 0 && !strings.HasPrefix(at.URL, "data:") {
+		words += fmt.Sprintf(" (HTTP %d)", r.status)
+	}
+	lines := []string{words}
+	if r.untrusted {
+		lines = append(lines, "Its certificate is self-signed or otherwise untrusted, and was accepted because this is the workspace's own address.")
+	}
+	if challenge := t.Challenge(); challenge != "" {
+		lines = append(lines, fmt.Sprintf("The server asks for HTTP authentication (%s). Navigate with user:password@ before the host, or call browser_ask_human.", text.Quote(challenge, 200)))
+	}
+	return lines
+}
+
+// glimpse is the start of the snapshot.
+func (t *Tab) glimpse(ctx context.Context, bytes int) ([]string, error) {
+	const cutNote = 100
+	part, err := t.page.Read(ctx, page.Snapshot, "", 0, bytes-cutNote)
+	if part.Next < part.Total {
+		part.Lines = append(part.Lines, fmt.Sprintf("(%d of %d lines. browser_snapshot with offset %[1]d continues.)", part.Next, part.Total))
+	}
+	return part.Lines, err
+}

@@ -1,0 +1,65 @@
+package page
+
+import "context"
+
+// changeBytes bounds the account of what changed in one document.
+const changeBytes = 1500
+
+// Changes is how the page differs from what the agent last saw.
+type Changes struct {
+	Lines []string
+	// Mutated is set when the DOM changed, even if no text or control did.
+	Mutated bool
+}
+
+// Pulse is the work that a page has started since it was last asked.
+type Pulse struct {
+	Timers    bool
+	Animating bool
+	Download  bool // A link with the download attribute was followed.
+	Blank     bool // The main document shows no text.
+}
+
+// Begin returns what has changed unseen, and puts what the page does next down to an action.
+func (p *Page) Begin(ctx context.Context) (Changes, error) {
+	return p.changes(ctx, "begin", changeBytes/3)
+}
+
+// Changes returns what has changed since Begin.
+func (p *Page) Changes(ctx context.Context) (Changes, error) {
+	return p.changes(ctx, "changes", changeBytes, true)
+}
+
+func (p *Page) changes(ctx context.Context, method string, args ...any) (all Changes, err error) {
+	each, err := everywhere(ctx, p, func(ctx context.Context, d *document) ([]Changes, error) {
+		return surveyRounds[Changes](ctx, d, method, args...)
+	})
+	size := 0
+	for _, rounds := range each {
+		for _, c := range rounds {
+			all.Mutated = all.Mutated || c.Mutated
+			for _, line := range c.Lines {
+				if size += len(line); size > 2*changeBytes {
+					all.Lines = append(all.Lines, "(More has changed; browser_snapshot shows it.)")
+					return all, err
+				}
+				all.Lines = append(all.Lines, p.withRefs(line))
+			}
+		}
+	}
+	return all, err
+}
+
+// Pulse lets the tasks and frames that are due run, and reports what is left.
+func (p *Page) Pulse(ctx context.Context) (Pulse, error) {
+	each, err := everywhere(ctx, p, func(ctx context.Context, d *document) (Pulse, error) { return ask[Pulse](ctx, d, "pulse") })
+	if err != nil {
+		return Pulse{}, err
+	}
+	all := each[0]
+	for _, frame := range each[1:] {
+		all.Download = all.Download || frame.Download
+		all.Timers, all.Animating = all.Timers || frame.Timers, all.Animating || frame.Animating
+	}
+	return all, nil
+}

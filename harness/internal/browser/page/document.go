@@ -1,0 +1,343 @@
+package page
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto"
+	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/runtime"
+
+	"porthole/harness/internal/browser/cdp"
+)
+
+// frameLimit is how long a child frame may take before the rest of the page goes on without it.
+const frameLimit = 3 * time.Second
+
+const (
+	errRemoved = obstacle("The element was removed from the page.")
+	errStuck   = obstacle("A frame of the page does not answer.")
+)
+
+// document is one frame's document, and the helper in it.
+type document struct {
+	page      *Page
+	frame     *frame
+	session   *cdp.Session
+	number    int
+	contextID runtime.ExecutionContextID
+	uniqueID  string
+	gone      chan struct{}
+
+	// Guarded by page.mu.
+	refs    map[int]int // By the helper's id.
+	owners  map[protocol.FrameID]protocol.BackendNodeID
+	overdue <-chan struct{} // A call that outlasted frameLimit.
+}
+
+func (d *document) parent() *document {
+	d.page.mu.Lock()
+	defer d.page.mu.Unlock()
+	if f := d.page.frames[d.frame.parentID]; f != nil {
+		return f.doc
+	}
+	return nil
+}
+
+func (d *document) children() []*document {
+	return d.page.documentsWhere(func(child *document) bool { return child.frame.parentID == d.frame.id })
+}
+
+func (d *document) isTop() bool { return d.frame == d.page.main }
+
+// leaving is closed while Chromium holds back commands to this document's process.
+func (d *document) leaving() <-chan struct{} {
+	d.page.mu.Lock()
+	defer d.page.mu.Unlock()
+	root := d.frame
+	for {
+		parent := d.page.frames[root.parentID]
+		if parent == nil || parent.doc == nil || parent.doc.session != d.session {
+			return root.leaving
+		}
+		root = parent
+	}
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+// wait is Reply.Wait that gives up when the document goes.
+func wait[R any](ctx context.Context, d *document, reply cdp.Reply[R]) (result R, err error) {
+	select {
+	case <-reply.Done():
+	case <-ctx.Done():
+	case <-d.gone:
+	case <-d.leaving():
+	}
+	if ctx.Err() == nil && !isClosed(reply.Done()) {
+		return result, Navigated
+	}
+	result, err = reply.Wait(ctx)
+	// What is asked here fails only for a context or a node that is no more.
+	if _, refused := errors.AsType[*cdproto.Error](err); refused || errors.Is(err, cdp.ErrDetached) && !d.isTop() {
+		return result, Navigated
+	}
+	return result, err
+}
+
+func argument(value any) *runtime.CallArgument {
+	if object, is := value.(runtime.RemoteObjectID); is {
+		return &runtime.CallArgument{ObjectID: object}
+	}
+	encoded, _ := json.Marshal(value) // Only plain data comes here.
+	return &runtime.CallArgument{Value: encoded}
+}
+
+func (d *document) function(declaration string, args ...any) runtime.CallFunctionOnParams {
+	params := runtime.CallFunctionOnParams{FunctionDeclaration: declaration, UniqueContextID: d.uniqueID, AwaitPromise: new(true)}
+	for _, arg := range args {
+		params.Arguments = append(params.Arguments, argument(arg))
+	}
+	return params
+}
+
+func (d *document) run(ctx context.Context, params runtime.CallFunctionOnParams) (*runtime.RemoteObject, error) {
+	return objectOf(wait(ctx, d, cdp.Send(d.session, runtime.CallFunctionOn, params)))
+}
+
+func objectOf(reply runtime.CallFunctionOnResult, err error) (*runtime.RemoteObject, error) {
+	if err == nil && (reply.ExceptionDetails != nil || reply.Result == nil) {
+		return nil, errRemoved
+	}
+	return reply.Result, err
+}
+
+func (d *document) send(method string, args ...any) cdp.Reply[runtime.CallFunctionOnResult] {
+	return cdp.Send(d.session, runtime.CallFunctionOn, d.function("(n,m,a)=>porthole.call(n,m,a)", d.number, method, append([]any{}, args...)))
+}
+
+type answer[T any] struct {
+	Value   T      `json:"value"`
+	Hosts   bool   `json:"hosts"` // Some elements may have closed shadow roots.
+	Gone    bool   `json:"gone"`
+	Refusal string `json:"refusal"`
+}
+
+func receive[T any](ctx context.Context, d *document, reply cdp.Reply[runtime.CallFunctionOnResult]) (a answer[T], err error) {
+	object, err := objectOf(wait(ctx, d, reply))
+	if err != nil {
+		if errors.Is(context.Cause(ctx), errStuck) {
+			d.page.mu.Lock()
+			d.overdue = reply.Done()
+			d.page.mu.Unlock()
+		}
+		return a, err
+	}
+	var encoded string
+	if err := cdp.Decode(object.Value, &encoded); err != nil {
+		return a, err
+	}
+	if err := json.Unmarshal([]byte(encoded), &a); err != nil {
+		return a, err
+	}
+	switch {
+	case a.Gone:
+		return a, errRemoved
+	case a.Refusal != "":
+		return a, errors.New(d.page.withRefs(a.Refusal))
+	}
+	return a, nil
+}
+
+// ask calls a method of the helper.
+func ask[T any](ctx context.Context, d *document, method string, args ...any) (T, error) {
+	a, err := receive[T](ctx, d, d.send(method, args...))
+	return a.Value, err
+}
+
+// survey is ask for a method that walks the page. It asks again whenever the walk met a closed shadow root.
+func survey[T any](ctx context.Context, d *document, method string, args ...any) (T, error) {
+	rounds, err := surveyRounds[T](ctx, d, method, args...)
+	return rounds[len(rounds)-1], err
+}
+
+func surveyRounds[T any](ctx context.Context, d *document, method string, args ...any) (rounds []T, err error) {
+	const deepestNesting = 12
+	for adopted := true; adopted && err == nil && len(rounds) < deepestNesting; {
+		var a answer[T]
+		a, err = receive[T](ctx, d, d.send(method, args...))
+		rounds = append(rounds, a.Value)
+		if adopted = false; a.Hosts && err == nil {
+			adopted, err = d.adoptClosedRoots(ctx)
+		}
+	}
+	return rounds, err
+}
+
+// adoptClosedRoots hands the helper the closed shadow roots of the elements that it suspects.
+func (d *document) adoptClosedRoots(ctx context.Context) (adopted bool, err error) {
+	const batch, mostBatches = 1000, 20
+	params := d.function("()=>porthole.takeCandidates()")
+	params.SerializationOptions = &runtime.SerializationOptions{
+		Serialization: "deep", MaxDepth: new(int64(1)),
+		AdditionalParameters: jsonv2.Value(`{"maxNodeDepth":0,"includeShadowTree":"none"}`),
+	}
+	for range mostBatches {
+		list, err := d.run(ctx, params)
+		if err != nil || list.DeepSerializedValue == nil {
+			return adopted, err
+		}
+		d.release(list.ObjectID)
+		var candidates []struct {
+			Value struct {
+				ShadowRoot *struct {
+					Value struct{ BackendNodeID protocol.BackendNodeID }
+				}
+			}
+		}
+		if err := json.Unmarshal(list.DeepSerializedValue.Value, &candidates); err != nil {
+			return adopted, err
+		}
+		for _, candidate := range candidates {
+			if root := candidate.Value.ShadowRoot; root != nil {
+				if err := d.handOver(ctx, root.Value.BackendNodeID, "r=>porthole.adoptClosedRoot(r)"); err != nil {
+					return adopted, err
+				}
+				adopted = true
+			}
+		}
+		if len(candidates) < batch {
+			break
+		}
+	}
+	return adopted, nil
+}
+
+// handOver calls a function of the helper's world with a node that only DevTools can name.
+func (d *document) handOver(ctx context.Context, node protocol.BackendNodeID, declaration string, args ...any) error {
+	resolved, err := wait(ctx, d, cdp.Send(d.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: d.contextID}))
+	if err != nil || resolved.Object == nil {
+		return err
+	}
+	cdp.Send(d.session, runtime.CallFunctionOn, d.function(declaration, append([]any{resolved.Object.ObjectID}, args...)...))
+	d.release(resolved.Object.ObjectID)
+	return nil
+}
+
+func (d *document) release(object runtime.RemoteObjectID) {
+	cdp.Send(d.session, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: object})
+}
+
+// ownerOf returns the element of d that holds a child frame, and makes it known to the helper.
+func (d *document) ownerOf(ctx context.Context, child *document) (protocol.BackendNodeID, error) {
+	d.page.mu.Lock()
+	node, known := d.owners[child.frame.id]
+	d.page.mu.Unlock()
+	if known {
+		return node, nil
+	}
+	owner, err := wait(ctx, d, cdp.Send(d.session, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: child.frame.id}))
+	if err == nil {
+		err = d.handOver(ctx, owner.BackendNodeID, "(e,f)=>porthole.setOwner(f,e)", child.frame.id)
+	}
+	if err != nil {
+		return 0, err
+	}
+	d.page.mu.Lock()
+	defer d.page.mu.Unlock()
+	if len(d.owners) > maxFrames {
+		clear(d.owners)
+	}
+	d.owners[child.frame.id] = owner.BackendNodeID
+	return owner.BackendNodeID, nil
+}
+
+// inEach runs work in the documents at once. A child frame that is stuck or going
+// gives its error in place, and only the main document's error is the page's.
+func inEach[T any](ctx context.Context, docs []*document, work func(context.Context, *document) (T, error)) ([]T, []error) {
+	results, errs := make([]T, len(docs)), make([]error, len(docs))
+	var running sync.WaitGroup
+	for i, d := range docs {
+		if d.isTop() {
+			continue
+		}
+		d.page.mu.Lock()
+		stuck := d.overdue != nil && !isClosed(d.overdue)
+		d.page.mu.Unlock()
+		if stuck {
+			errs[i] = errStuck
+			continue
+		}
+		running.Go(func() {
+			defer func() {
+				if recover() != nil {
+					errs[i] = errStuck
+				}
+			}()
+			limited, cancel := context.WithTimeoutCause(ctx, frameLimit, errStuck)
+			defer cancel()
+			results[i], errs[i] = work(limited, d)
+		})
+	}
+	if len(docs) > 0 && docs[0].isTop() {
+		results[0], errs[0] = work(ctx, docs[0])
+	}
+	running.Wait()
+	return results, errs
+}
+
+// everywhere runs work in the main document and in every frame.
+func everywhere[T any](ctx context.Context, p *Page, work func(context.Context, *document) (T, error)) ([]T, error) {
+	docs, err := p.all()
+	if err != nil {
+		return nil, err
+	}
+	results, errs := inEach(ctx, docs, work)
+	return results, errs[0]
+}
+
+// Element is an element of one document.
+type Element struct {
+	doc *document
+	id  int
+	at  *Point // Set when it was chosen by position.
+}
+
+// object returns a handle that the caller releases.
+func (e Element) object(ctx context.Context) (runtime.RemoteObjectID, error) {
+	object, err := e.doc.run(ctx, e.doc.function("()=>porthole.elementOf("+strconv.Itoa(e.id)+")"))
+	if err != nil {
+		return "", err
+	}
+	return object.ObjectID, nil
+}
+
+// Call runs a function in the helper's world with the element as this, and decodes its result.
+func (e Element) Call(ctx context.Context, declaration string, result any, args ...any) error {
+	params := e.doc.function("(...a)=>("+declaration+").apply(porthole.elementOf("+strconv.Itoa(e.id)+"),a)", args...)
+	params.ReturnByValue = new(true)
+	object, err := e.doc.run(ctx, params)
+	if err != nil || result == nil || len(object.Value) == 0 {
+		return err
+	}
+	return json.Unmarshal(object.Value, result)
+}
+
+// Handle gives the element to DevTools commands on its own session. Call release afterwards.
+func (e Element) Handle(ctx context.Context) (s *cdp.Session, object runtime.RemoteObjectID, release func(), err error) {
+	object, err = e.object(ctx)
+	return e.doc.session, object, func() { e.doc.release(object) }, err
+}

@@ -1,0 +1,255 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/chromedp/cdproto/input"
+
+	"porthole/harness/internal/browser/cdp"
+	"porthole/harness/internal/text"
+)
+
+// maxReadBack is how much of a value the helper returns, in UTF-16 units.
+const maxReadBack = 60_000
+
+var errNoField = errors.New("takes no value. Choose an input, a select, an editor or an ARIA widget, or use browser_click.")
+
+// field is a control that holds a value.
+type field struct {
+	Element                            `json:"-"`
+	ID                                 int
+	Kind, Name, Type                   string
+	Secret, ReadOnly, Editable, Search bool
+}
+
+func (e Element) field(ctx context.Context) (field, error) {
+	f, err := ask[*field](ctx, e.doc, "field", e.id)
+	if err != nil {
+		return field{}, err
+	}
+	if f == nil {
+		name, _ := e.Describe(ctx)
+		return field{}, fmt.Errorf("%s %w", name, errNoField)
+	}
+	f.Element = Element{doc: e.doc, id: f.ID}
+	return *f, nil
+}
+
+func (f field) holdsText() bool {
+	return f.Kind == "text" || f.Kind == "editor" || f.Kind == "choice" && f.Editable
+}
+
+func (f field) held(ctx context.Context) (string, error) {
+	return ask[string](ctx, f.doc, "held", f.id)
+}
+
+func (f field) show(value string) string {
+	if f.Secret {
+		return text.Count(utf8.RuneCountInString(value), "character")
+	}
+	if len(value) > 300 {
+		return fmt.Sprintf("%s (%d characters)", text.Quote(value, 300), utf8.RuneCountInString(value))
+	}
+	return text.Quote(value, 300)
+}
+
+// enter checks the field as for a click, and gives it the keyboard.
+func (f *field) enter(ctx context.Context, caret string) error {
+	t, err := f.aim(ctx, need{Enabled: true, Writes: true})
+	if err != nil {
+		return err
+	}
+	if f.Name = t.name; f.ReadOnly {
+		return t.blocked("is read-only")
+	}
+	elsewhere, err := ask[string](ctx, f.doc, "focus", f.id, caret)
+	if err == nil && elsewhere != "" {
+		return t.blocked("does not take the keyboard, which is on " + elsewhere)
+	}
+	return err
+}
+
+// selectAll uses the key for an editor, which keeps a selection of its own and learns of changes a frame later.
+func (f field) selectAll(ctx context.Context) error {
+	if f.Kind != "editor" {
+		_, err := ask[string](ctx, f.doc, "focus", f.id, "all")
+		return err
+	}
+	if err := f.doc.page.press(ctx, "Control+a"); err != nil {
+		return err
+	}
+	_, err := ask[any](ctx, f.doc, "nextFrame")
+	return err
+}
+
+func (f field) clear(ctx context.Context) error {
+	held, err := f.held(ctx)
+	if err != nil || held == "" {
+		return err
+	}
+	if err := f.selectAll(ctx); err != nil {
+		return err
+	}
+	return f.doc.page.press(ctx, "Backspace")
+}
+
+// Fill sets the selector's control to value, and reads it back.
+func (p *Page) Fill(ctx context.Context, out *Outcome, selector, value string) error {
+	out.Quiet = true
+	return p.withElement(ctx, selector, func(e Element) error {
+		f, err := e.field(ctx)
+		if err != nil {
+			return err
+		}
+		switch f.Kind {
+		case "native":
+			return f.fillNative(ctx, out, value)
+		case "toggle":
+			return f.fillToggle(ctx, out, value)
+		case "radio":
+			return f.fillRadio(ctx, out, value)
+		case "slider":
+			return f.fillSlider(ctx, out, value)
+		case "segments":
+			return f.fillSegments(ctx, out, value)
+		case "choice":
+			return f.fillChoice(ctx, out, value)
+		case "file":
+			return fmt.Errorf("%s takes files. Use browser_upload.", f.Name)
+		}
+		return f.fillText(ctx, out, strings.ReplaceAll(value, "\r\n", "\n"))
+	})
+}
+
+// replaceText replaces the value in one edit, as pasting does.
+func (f field) replaceText(ctx context.Context, value string) error {
+	if value == "" {
+		return f.clear(ctx)
+	}
+	if f.Kind == "editor" {
+		if err := f.selectAll(ctx); err != nil {
+			return err
+		}
+	}
+	return cdp.Do(ctx, f.doc.page.session, input.InsertText, input.InsertTextParams{Text: value})
+}
+
+func (f field) fillText(ctx context.Context, out *Outcome, value string) error {
+	if err := f.enter(ctx, "all"); err != nil {
+		return err
+	}
+	out.Said = fmt.Sprintf("Filled %s.", f.Name)
+	if err := f.replaceText(ctx, value); err != nil {
+		return err
+	}
+	out.Check = func(ctx context.Context) error {
+		held, err := f.held(ctx)
+		// Masks that follow keys take nothing else.
+		if err == nil && !keeps(held, value) && len(value) <= 100 && !strings.ContainsAny(value, "\n\t") {
+			held, err = f.retype(ctx, value, held)
+		}
+		if err != nil {
+			return err
+		}
+		return f.judge(out, held, value)
+	}
+	return nil
+}
+
+func (f field) retype(ctx context.Context, value, held string) (string, error) {
+	// The keys of a value that was only cut short would spill into the next field.
+	if held != "" && strings.HasPrefix(value, held) {
+		return held, nil
+	}
+	if elsewhere, err := ask[string](ctx, f.doc, "focus", f.id, "all"); err != nil || elsewhere != "" {
+		return held, err
+	}
+	err := f.clear(ctx)
+	if err == nil {
+		err = f.doc.page.typeKeys(ctx, value)
+	}
+	if err == nil {
+		err = f.doc.page.host.Settle(ctx)
+	}
+	if err != nil {
+		return "", err
+	}
+	return f.held(ctx)
+}
+
+// judge accepts a value that the field has only formatted, and says so.
+func (f field) judge(out *Outcome, held, wanted string) error {
+	sameWords := f.Kind == "editor" && strings.Join(strings.Fields(held), " ") == strings.Join(strings.Fields(wanted), " ")
+	switch {
+	case held == wanted || sameWords:
+	case len(held) >= maxReadBack && strings.HasPrefix(wanted, strings.TrimRight(held, "\ufffd")):
+	case keeps(held, wanted):
+		out.Said = fmt.Sprintf("Filled %s, which now holds %s.", f.Name, f.show(held))
+	case f.Kind == "editor" && showsEnd(held, wanted):
+		out.Said = fmt.Sprintf("Filled %s. It draws only the lines in view, so the rest could not be read back.", f.Name)
+	default:
+		return fmt.Errorf("%s did not take the value. It holds %s.", f.Name, f.show(held))
+	}
+	return nil
+}
+
+// showsEnd reports whether held is the last screenful of a long value, as a code editor draws it.
+func showsEnd(held, wanted string) bool {
+	const lastLines = 8
+	lines := strings.Split(strings.TrimSpace(held), "\n")
+	return len(lines) > lastLines && strings.HasSuffix(essence(wanted), essence(strings.Join(lines[len(lines)-lastLines:], "")))
+}
+
+// essence is a value without the letter case, spaces and punctuation that masks change.
+func essence(value string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || unicode.IsPunct(r) || r == '\u200b' || r == '\ufeff' {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, value)
+}
+
+// keeps reports whether held is wanted with formatting, such as a country code or decimals, around it.
+func keeps(held, wanted string) bool {
+	if essence(wanted) == "" {
+		return strings.Contains(held, strings.TrimSpace(wanted)) && essence(held) == ""
+	}
+	return strings.Contains(essence(held), essence(wanted))
+}
+
+// fillNative sets a select, or an input that has a chooser of its own.
+func (f field) fillNative(ctx context.Context, out *Outcome, value string) error {
+	if err := f.enter(ctx, "keep"); err != nil {
+		return err
+	}
+	staged, err := ask[struct{ Key, Value string }](ctx, f.doc, "stage", f.id, value)
+	if err != nil {
+		return err
+	}
+	out.Said = fmt.Sprintf("Set %s to %s.", f.Name, f.show(staged.Value))
+	if staged.Key == "" {
+		out.Said = fmt.Sprintf("%s already holds %s.", f.Name, f.show(staged.Value))
+		return nil
+	}
+	err = f.doc.page.press(ctx, staged.Key)
+	f.doc.send("commit")
+	out.Check = f.expect(staged.Value)
+	return err
+}
+
+// expect returns the check that the field holds exactly this.
+func (f field) expect(wanted string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		held, err := f.held(ctx)
+		if err == nil && held != wanted {
+			return fmt.Errorf("%s did not take %s. It holds %s.", f.Name, f.show(wanted), f.show(held))
+		}
+		return err
+	}
+}

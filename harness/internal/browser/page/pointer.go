@@ -1,0 +1,209 @@
+package page
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/chromedp/cdproto/input"
+
+	"porthole/harness/internal/browser/cdp"
+	"porthole/harness/internal/text"
+)
+
+// Click says how to click. Its zero value is one click of the left button.
+type Click struct {
+	Button    string
+	Count     int
+	Modifiers []string
+}
+
+type mouse struct {
+	button    input.MouseButton
+	held      int64 // The button as a bit of the DOM's `buttons`.
+	count     int
+	modifiers int64
+	verb      string
+}
+
+func leftClick() mouse { return mouse{button: "left", held: 1, count: 1, verb: "Clicked"} }
+
+func (c Click) parse() (mouse, error) {
+	m := leftClick()
+	switch button := strings.ToLower(strings.TrimSpace(c.Button)); button {
+	case "", "left":
+	case "right":
+		m.button, m.held, m.verb = "right", 2, "Right-clicked"
+	case "middle":
+		m.button, m.held, m.verb = "middle", 4, "Middle-clicked"
+	default:
+		return m, fmt.Errorf("There is no button %s. Use left, right or middle.", text.Quote(button, 40))
+	}
+	if m.count = cmp.Or(c.Count, 1); m.count < 1 || m.count > 3 {
+		return m, errors.New("count is 1, 2 for a double click, or 3 for a triple click.")
+	}
+	if m.count > 1 && m.button == "left" {
+		m.verb = []string{"Double-clicked", "Triple-clicked"}[m.count-2]
+	}
+	for _, name := range c.Modifiers {
+		modifier, err := modifierNamed(name)
+		if err != nil {
+			return m, err
+		}
+		m.modifiers |= modifier.bit
+	}
+	return m, nil
+}
+
+type ack = cdp.Reply[cdp.Empty]
+
+func (p *Page) sendMouse(kind input.DispatchMouseEventType, at Point, m mouse, held int64, count int) ack {
+	return cdp.Send(p.session, input.DispatchMouseEvent, input.DispatchMouseEventParams{
+		Type: kind, X: at.X, Y: at.Y, Button: m.button, Buttons: held, ClickCount: int64(count), Modifiers: m.modifiers,
+		Force: 0.5 * float64(min(held, 1)),
+	})
+}
+
+// delivered waits until the page has handled the input.
+func delivered(ctx context.Context, acks ...ack) error {
+	for _, a := range acks {
+		if _, err := a.Wait(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// moveOnto moves the pointer and checks that the element saw it.
+func (t target) moveOnto(ctx context.Context) error {
+	if err := delivered(ctx, t.doc.page.sendMouse("mouseMoved", t.point, mouse{}, 0, 0)); err != nil {
+		return err
+	}
+	reached, err := ask[bool](ctx, t.doc, "reached")
+	if err == nil && !reached {
+		return t.blocked("moves away from the pointer")
+	}
+	return err
+}
+
+type verdict struct {
+	Pressed, Clicked, Dropped bool
+	Blind                     bool // The frame runs no listeners, not even the helper's.
+	StrayedTo                 string
+}
+
+// click presses the element. A press that would land elsewhere is stopped, and is an obstacle.
+func (e Element) click(ctx context.Context, m mouse, out *Outcome) error {
+	t, err := e.aim(ctx, need{Enabled: true, Guarded: true})
+	if err != nil {
+		return err
+	}
+	defer t.disarm()
+	p := e.doc.page
+	// Chromium routes input to frames by where they were last drawn.
+	if !e.doc.isTop() {
+		if err := t.moveOnto(ctx); err != nil {
+			return err
+		}
+	}
+	out.Said = fmt.Sprintf("%s %s.", m.verb, t.name)
+	// Sent back to back, the move does not wait for a frame.
+	acks := []ack{p.sendMouse("mouseMoved", t.point, mouse{modifiers: m.modifiers}, 0, 0)}
+	for count := 1; count <= m.count; count++ {
+		acks = append(acks, p.sendMouse("mousePressed", t.point, m, m.held, count), p.sendMouse("mouseReleased", t.point, m, 0, count))
+	}
+	if err := delivered(ctx, acks...); err != nil {
+		return err
+	}
+	v, err := ask[verdict](ctx, e.doc, "verdict")
+	switch {
+	case errors.Is(err, Navigated):
+		return nil
+	case err != nil:
+		return err
+	case v.Blind || v.Clicked:
+	case v.Pressed:
+		out.Said = fmt.Sprintf("Pressed %s, which moved or was covered before the release, so it got no click event.", t.name)
+	case v.StrayedTo != "":
+		out.Said = ""
+		return t.blocked("gives way to " + v.StrayedTo + " when the pointer arrives")
+	default:
+		out.Said = ""
+		return fmt.Errorf("The press did not reach %s: the page changed under the pointer. Call browser_snapshot to see its state.", t.name)
+	}
+	return nil
+}
+
+// Click clicks the selector's element.
+func (p *Page) Click(ctx context.Context, out *Outcome, selector string, how Click) error {
+	m, err := how.parse()
+	if err != nil {
+		return err
+	}
+	return p.withElement(ctx, selector, func(e Element) error { return e.click(ctx, m, out) })
+}
+
+// Hover moves the pointer onto the selector's element.
+func (p *Page) Hover(ctx context.Context, out *Outcome, selector string) error {
+	return p.withElement(ctx, selector, func(e Element) error {
+		t, err := e.aim(ctx, need{Guarded: true})
+		if err != nil {
+			return err
+		}
+		defer t.disarm()
+		out.Said = fmt.Sprintf("Hovering over %s.", t.name)
+		return t.moveOnto(ctx)
+	})
+}
+
+// Scroll brings the selector's element into view or, given a distance, scrolls it or the page by that.
+func (p *Page) Scroll(ctx context.Context, out *Outcome, selector string, by *Point) error {
+	scroll := func(e Element) (err error) {
+		p.host.BeforeInput(Point{-1, -1})
+		if by == nil && e.id != 0 {
+			out.Said, err = ask[string](ctx, e.doc, "reveal", e.id)
+			out.Said = fmt.Sprintf("Scrolled %s into view.", out.Said)
+		} else if out.Said, err = ask[string](ctx, e.doc, "scrollBy", e.id, by); err == nil && out.Said == "" {
+			err = e.wheel(ctx, out, by)
+		}
+		if err == nil {
+			_, err = ask[any](ctx, e.doc, "nextFrame")
+		}
+		return err
+	}
+	out.Quiet = true
+	if selector != "" {
+		return p.withElement(ctx, selector, func(e Element) error {
+			if one, err := ask[found](ctx, e.doc, "check", e.id); err != nil || !one.Visible {
+				return cmp.Or(err, notYet("Nothing was done: %s is hidden.", p.withRefs(one.Line)))
+			}
+			if inner := e.innerDocument(ctx); inner != nil && by != nil {
+				e = Element{doc: inner}
+			}
+			return scroll(e)
+		})
+	}
+	top, err := p.top()
+	if err != nil {
+		return err
+	}
+	return scroll(Element{doc: top})
+}
+
+// wheel is for what draws its own scrolling, such as a map or a canvas.
+func (e Element) wheel(ctx context.Context, out *Outcome, by *Point) error {
+	if e.id == 0 {
+		out.Said = "Did not scroll: the page fits in the view."
+		return nil
+	}
+	t, err := e.aim(ctx, need{})
+	if err != nil {
+		return err
+	}
+	out.Said, out.Quiet = fmt.Sprintf("Turned the wheel over %s, which has no scroll bar.", t.name), false
+	return cdp.Do(ctx, e.doc.page.session, input.DispatchMouseEvent, input.DispatchMouseEventParams{
+		Type: "mouseWheel", X: t.point.X, Y: t.point.Y, DeltaX: by.X, DeltaY: by.Y,
+	})
+}

@@ -1,0 +1,80 @@
+// Sees input before the page does: stops what lands on the wrong element, and notes what arrived.
+
+import { describe } from "./roles";
+import { elementAt } from "./tree";
+
+export interface Verdict {
+  /** The pointer moved onto the element. */
+  reached?: boolean;
+  /** The press reached the element. */
+  pressed?: boolean;
+  /** So did the click that follows the release. */
+  clicked?: boolean;
+  dropped?: boolean;
+  /** The element that the press would have hit instead. */
+  strayedTo?: string;
+}
+
+let accepts: ((hit: Element) => boolean) | undefined;
+let verdict: Verdict = {};
+let interceptor: ((event: Event) => void) | undefined;
+
+const pointerEvents = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+
+function onPointer(event: Event): void {
+  if (!accepts || !event.isTrusted || !(event instanceof MouseEvent)) return;
+  const hit = elementAt(event);
+  const onTarget = hit !== undefined && accepts(hit);
+  if (!verdict.pressed && verdict.strayedTo === undefined) {
+    if (onTarget) verdict.pressed = true;
+    else verdict.strayedTo = hit ? describe(hit) : "nothing";
+  }
+  if (verdict.strayedTo !== undefined) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  } else if (onTarget && /click|contextmenu/.test(event.type)) {
+    verdict.clicked = true;
+  }
+}
+
+function onMove(event: PointerEvent): void {
+  const hit = accepts && event.isTrusted && elementAt(event);
+  if (hit && accepts?.(hit)) verdict.reached = true;
+}
+
+function onDrop(): void {
+  verdict.dropped = true;
+}
+
+function onEdit(event: Event): void {
+  if (event.isTrusted) interceptor?.(event);
+}
+
+/** Runs before any script of the page, and again because document.open drops listeners. */
+export function listenFirst(): void {
+  for (const type of pointerEvents) addEventListener(type, onPointer, true);
+  for (const type of ["keydown", "keyup", "input", "change"]) addEventListener(type, onEdit, true);
+  addEventListener("pointermove", onMove, true);
+  addEventListener("drop", onDrop, true);
+}
+
+export function expect(test: (hit: Element) => boolean): void {
+  listenFirst();
+  accepts = test;
+  verdict = {};
+}
+
+export function pointerReached(): boolean {
+  return verdict.reached === true;
+}
+
+export function takeVerdict(): Verdict {
+  const taken = verdict;
+  accepts = undefined;
+  verdict = {};
+  return taken;
+}
+
+export function interceptEdits(handle: ((event: Event) => void) | undefined): void {
+  interceptor = handle;
+}

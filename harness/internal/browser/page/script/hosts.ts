@@ -1,0 +1,55 @@
+// No script can tell that an element has a closed shadow root, but DevTools can.
+// This picks the elements worth asking about.
+
+import { shadowOf } from "./tree";
+
+const attachable = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$|-/;
+/** Up to this many new elements are all asked about; beyond it, only the likely ones. */
+const askAllUpTo = 400;
+
+const asked = new WeakMap<Element, boolean>();
+let waiting = new Set<Element>();
+
+/** An element is asked about again when it starts to look like a host, as after a late upgrade. */
+function looksLikeHost(element: Element): boolean {
+  if (element.localName.includes("-")) return true;
+  const child = element.firstElementChild;
+  if (child) return !child.checkVisibility() && element.getBoundingClientRect().height > 0;
+  if (!element.firstChild) return element.getBoundingClientRect().height > 0;
+  return false;
+}
+
+export function consider(element: Element): void {
+  if (!attachable.test(element.localName) || shadowOf(element)) return;
+  const before = asked.get(element);
+  if (before === true) return;
+  const likely = looksLikeHost(element);
+  if (before === undefined || likely) {
+    // A custom element may attach its root at any time until it has a size.
+    asked.set(element, likely && element.getBoundingClientRect().height > 0);
+    waiting.add(element);
+  }
+}
+
+/** Meets every open shadow root below start, and notes where closed ones may be. */
+export function scan(start: Element | Document | ShadowRoot): void {
+  const visit = (element: Element) => {
+    const root = shadowOf(element);
+    if (root) scan(root);
+    else consider(element);
+  };
+  if (start instanceof Element) visit(start);
+  const walker = document.createTreeWalker(start, NodeFilter.SHOW_ELEMENT);
+  while (walker.nextNode()) visit(walker.currentNode as Element);
+}
+
+export function hasCandidates(): boolean {
+  if (waiting.size > askAllUpTo) waiting = new Set([...waiting].filter(looksLikeHost));
+  return waiting.size > 0;
+}
+
+export function takeCandidates(): Element[] {
+  const batch = [...waiting].slice(0, 1000);
+  for (const element of batch) waiting.delete(element);
+  return batch;
+}

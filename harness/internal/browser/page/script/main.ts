@@ -1,0 +1,105 @@
+// The helper that runs in an isolated world of every document. The page can neither see nor change it.
+
+import { aim, type Need, passTo } from "./aim";
+import { attendTo, changes } from "./changes";
+import * as fields from "./fields";
+import { choice, find, meetRoots } from "./find";
+import { listenFirst, pointerReached, takeVerdict } from "./guard";
+import { consider, hasCandidates, takeCandidates } from "./hosts";
+import { identify } from "./identify";
+import { offer, showsChoice } from "./listbox";
+import { markdown } from "./markdown";
+import { watch } from "./mutations";
+import { nextFrame, pulse, resetPulse, runsScripts } from "./pulse";
+import { type Request, read } from "./read";
+import { elementOf, frameIn, Gone, idOf, ownerOf, Refusal, setDocumentNumber, setOwner } from "./refs";
+import { describe, isControl } from "./roles";
+import { scrollBy } from "./scroll";
+import { adoptClosedRoot, closest, elementAt, focused, isVisible, type Point, topElement } from "./tree";
+import { fold, quote } from "./words";
+
+/** An element for the harness, or the child frame in which to look further. */
+function found(element: Element | undefined): { id: number; frame?: string; line: string } | undefined {
+  if (!element) return undefined;
+  consider(element);
+  return { id: idOf(element), frame: frameIn(element), line: choice(element) };
+}
+
+const methods = {
+  find,
+  passTo: (frameId: string, point: Point, guarded: boolean) => passTo(ownerOf(frameId), point, guarded),
+  aim: (id: number, need: Need) => aim(elementOf(id), need),
+  verdict: () => ({ ...takeVerdict(), blind: !runsScripts() }),
+  reached: () => pointerReached() || !runsScripts(),
+  pulse,
+  nextFrame,
+  changes,
+  begin(bytes: number) {
+    const late = changes(bytes, false);
+    resetPulse();
+    return late;
+  },
+  read: (ids: number[] | null, request: Request) => read(ids?.map(elementOf), request),
+  check: (id: number) => ({ ...found(elementOf(id)), visible: isVisible(elementOf(id)) }),
+  at: (point: Point) => found(elementAt(point)),
+  focused() {
+    const element = focused();
+    if (element && element !== document.body) attendTo(element, false);
+    return element === document.body ? undefined : found(element);
+  },
+  view: () => ({ x: innerWidth, y: innerHeight }),
+  title: () => document.title,
+  shows(text: string) {
+    const top = topElement();
+    return top !== undefined && innerWidth > 1 && fold(markdown(top, {}).replaceAll("`", "")).includes(fold(text));
+  },
+  root: () => idOf(document.documentElement),
+  corners(id: number) {
+    const { left, top, right, bottom } = elementOf(id).getBoundingClientRect();
+    return [left, right].flatMap((x) => [top, bottom].map((y) => ({ x, y })));
+  },
+  reveal(id: number) {
+    elementOf(id).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+    return describe(elementOf(id));
+  },
+  scrollBy: (id: number, by: Point | null) => scrollBy(id ? elementOf(id) : undefined, by ?? undefined),
+  identify(id: number) {
+    meetRoots(false);
+    const element = elementOf(id);
+    // Nobody means one stroke of an icon.
+    return identify(element instanceof SVGElement ? (closest(element, isControl) ?? element) : element);
+  },
+  field: (id: number) => fields.field(elementOf(id)),
+  focus: (id: number, caret: "all" | "end" | "keep") => fields.focus(elementOf(id), caret),
+  held: (id: number) => fields.held(elementOf(id)).slice(0, 60_000),
+  radio: (id: number, wanted: string) => found(fields.radio(elementOf(id), wanted)),
+  segments: (id: number) => fields.segments(elementOf(id)),
+  stage: (id: number, wanted: string) => fields.stage(elementOf(id) as HTMLInputElement, wanted),
+  commit: fields.commit,
+  offer: (id: number, wanted: string, partial: boolean) => offer(elementOf(id), wanted, partial),
+  showsChoice: (id: number, label: string) => showsChoice(elementOf(id), label),
+  takesMany: (id: number) => elementOf(id).matches("[multiple], [aria-multiselectable=true] *"),
+  limits(id: number) {
+    const [least, most] = ["min", "max"].map((end) => Number.parseFloat(elementOf(id).getAttribute(`aria-value${end}`) ?? ""));
+    return { least, most };
+  },
+};
+
+async function call(documentNumber: number, method: keyof typeof methods, args: unknown[]): Promise<string> {
+  setDocumentNumber(documentNumber);
+  watch();
+  try {
+    const value = await (methods[method] as (...args: unknown[]) => unknown)(...args);
+    return JSON.stringify({ value, hosts: hasCandidates() });
+  } catch (error) {
+    if (error instanceof Gone) return JSON.stringify({ gone: true });
+    const refusal = error instanceof Refusal ? error.message : `The page could not be read: ${quote(String(error), 200)}`;
+    return JSON.stringify({ refusal });
+  }
+}
+
+listenFirst();
+Object.defineProperty(globalThis, "porthole", {
+  configurable: true,
+  value: { call, elementOf, takeCandidates, adoptClosedRoot, setOwner },
+});

@@ -1,0 +1,318 @@
+// The page's text and controls as lines. Page text is always quoted, and a line has at most one ref.
+
+import { consider } from "./hosts";
+import { frameIn, marker } from "./refs";
+import * as roles from "./roles";
+import { scrollNote } from "./scroll";
+import { eachShownChild, isOnTop, type Sight, sightOf } from "./sight";
+import { contains, isRendered } from "./tree";
+import { fold, quote, squeeze } from "./words";
+
+export interface Line {
+  words: string;
+  /** Set on a line that is nothing but page text. */
+  text?: string;
+  depth: number;
+  /** A modal dialog lies over it. */
+  behind: boolean;
+}
+
+export interface Options {
+  /** The lines of child frames, by frame id. */
+  frames?: Record<string, string[]>;
+  modal?: Element;
+  mostLines?: number;
+}
+
+const longestText = 2000;
+const longestName = 120;
+const alwaysShown = /^(dialog|alertdialog|alert|menu|listbox|tablist|radiogroup|tree|tooltip)$/;
+const shownIfNamed = /^(group|form|region|grid|treegrid|table|list|toolbar|tabpanel|application|status|log)$/;
+
+export function outline(start: Element, options: Options = {}): Line[] {
+  const writer = new Writer(start, options);
+  writer.element(start, "shown", "");
+  writer.flush();
+  return writer.lines;
+}
+
+export function indented(line: Line): string {
+  return " ".repeat(line.depth) + line.words;
+}
+
+class Writer {
+  readonly lines: Line[] = [];
+  private run = "";
+  private behind: boolean;
+  /** Inside a label whose words its control's line already gives. */
+  private muted = false;
+  private inControl = false;
+  private firstText?: Text;
+  private lastText?: Text;
+
+  constructor(
+    private readonly start: Element,
+    private readonly options: Options,
+  ) {
+    this.behind = options.modal !== undefined;
+  }
+
+  flush(): void {
+    if (!this.run) return;
+    const whole = squeeze(this.run);
+    this.run = "";
+    for (let at = 0, end = 0; at < whole.length; at = end) {
+      end = at + longestText;
+      if ((whole.codePointAt(end - 1) ?? 0) > 0xffff) end++;
+      const text = whole.slice(at, end);
+      this.lines.push({ words: quote(text), text, depth: 0, behind: this.behind });
+    }
+  }
+
+  private add(words: string): void {
+    this.flush();
+    this.lines.push({ words, depth: 0, behind: this.behind });
+  }
+
+  private nest(words: string, content: Line[]): void {
+    this.add(words);
+    for (const line of content) line.depth++;
+    this.append(content);
+  }
+
+  private append(content: Line[]): void {
+    for (const line of content) this.lines.push(line);
+  }
+
+  /** The lines that write adds, taken out for the caller to arrange. */
+  private gather(write: () => void): Line[] {
+    this.flush();
+    const first = this.lines.length;
+    write();
+    this.flush();
+    return this.lines.splice(first);
+  }
+
+  private children(element: Element, style: CSSStyleDeclaration, sight: Sight): void {
+    let cursor: string | undefined;
+    eachShownChild(element, (child) => {
+      if (this.lines.length > (this.options.mostLines ?? 500_000)) return;
+      if (child.nodeType === Node.ELEMENT_NODE) {
+        cursor ??= style.cursor;
+        this.element(child as Element, sight, cursor);
+      } else if (child.nodeType === Node.TEXT_NODE && sight === "shown" && !this.muted) {
+        this.text(child as Text, style);
+      }
+    });
+  }
+
+  private text(node: Text, style: CSSStyleDeclaration): void {
+    const { data } = node;
+    if (/\S/.test(data)) {
+      this.firstText ??= node;
+      this.lastText = node;
+    }
+    if (!data.includes("\n") || style.whiteSpaceCollapse === "collapse") {
+      this.run += data;
+      return;
+    }
+    data.split("\n").forEach((part, index) => {
+      if (index > 0) this.flush();
+      this.run += part;
+    });
+  }
+
+  element(element: Element, inherited: Sight, parentCursor: string): void {
+    const style = getComputedStyle(element);
+    const sight = sightOf(element, style, inherited);
+    if (sight === "gone") {
+      const wanted = element instanceof HTMLInputElement && element.type === "file" && !element.disabled;
+      if (wanted) this.control(element, "fileinput", []);
+      return;
+    }
+    consider(element);
+    const inline = /^(inline|contents|ruby)/.test(style.display) && element.localName !== "br";
+    const uncovered = this.behind && this.isUncovered(element, style);
+    if (!inline || uncovered) this.flush();
+    else if (style.display.startsWith("inline-")) this.run += " ";
+    if (uncovered) this.behind = false;
+    if (sight === "shown") this.shown(element, style, parentCursor);
+    else this.children(element, style, sight);
+    if (!inline || uncovered) this.flush();
+    if (uncovered) this.behind = true;
+  }
+
+  private isUncovered(element: Element, style: CSSStyleDeclaration): boolean {
+    const { modal } = this.options;
+    if (element === modal) return true;
+    return /fixed|absolute/.test(style.position) && modal !== undefined && !contains(element, modal) && isOnTop(element);
+  }
+
+  private shown(element: Element, style: CSSStyleDeclaration, parentCursor: string): void {
+    const role = roles.roleOf(element);
+    const content = () => this.gather(() => this.children(element, style, "shown"));
+    if (roles.isControlRole(role)) this.controlWith(element, role, content);
+    else if (element instanceof HTMLLabelElement && element.control) this.label(element, element.control, style);
+    else if (role === "img" || element.localName === "svg") this.picture(element, style);
+    else if (role === "iframe") this.frame(element);
+    else if (role === "progressbar" || role === "meter") this.add(named(role, element) + roles.stateOf(element, role));
+    else if (/^(canvas|video|audio)$/.test(role)) this.add(`${named(role, element)} ${marker(element)}`);
+    else if (role === "row") this.row(element, style, this.pointerRole(element, style, parentCursor));
+    else if (role === "heading") this.heading(element, content());
+    else this.container(element, role, style, parentCursor);
+  }
+
+  /** What an element with no control's role does under the pointer, if anything. */
+  private pointerRole(element: Element, style: CSSStyleDeclaration, parentCursor: string): string {
+    if (element === document.body) return "";
+    if (element.getAttribute("draggable") === "true") return "draggable";
+    if (element.hasAttribute("ondrop")) return "droptarget";
+    if (element.hasAttribute("onclick")) return "clickable";
+    const { cursor } = style;
+    if (this.inControl || cursor === parentCursor) return "";
+    if (cursor === "grab" || cursor === "move") return "draggable";
+    return cursor === "pointer" ? "clickable" : "";
+  }
+
+  private container(element: Element, role: string, style: CSSStyleDeclaration, parentCursor: string): void {
+    const write = () => this.children(element, style, "shown");
+    const pointerRole = this.pointerRole(element, style, parentCursor);
+    const scrolls = /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 4;
+    if (scrolls || element === document.body) {
+      this.scroller(element, role, write);
+    } else if (pointerRole) {
+      this.controlWith(element, pointerRole, () => this.gather(write));
+    } else if (role === "listitem") {
+      this.item(this.gather(write));
+    } else if (alwaysShown.test(role) || (shownIfNamed.test(role) && roles.statedName(element))) {
+      const content = this.gather(write);
+      const title = named(role, element) + (element === this.options.modal ? " modal" : "");
+      if (content[0]?.text !== undefined && content[0].text === roles.statedName(element)) content.shift();
+      else if (!content.length && !roles.statedName(element)) return;
+      this.nest(/^(alert|status|tooltip)$/.test(role) ? title : `${title} ${marker(element)}`, content);
+    } else {
+      write();
+    }
+  }
+
+  private scroller(element: Element, role: string, write: () => void): void {
+    const outerFirst = this.firstText;
+    this.firstText = undefined;
+    const content = this.gather(write);
+    const note = scrollNote(element, this.firstText, this.lastText, content.length);
+    this.firstText = outerFirst ?? this.firstText;
+    if (element !== document.body) {
+      this.nest(`${named(role || "area", element)} ${note} ${marker(element)}`, content);
+      return;
+    }
+    this.append(content);
+    if (note) this.add(`(The page ${note}.)`);
+  }
+
+  private controlWith(element: Element, role: string, gatherContent: () => Line[]): void {
+    // Widgets keep a hidden native twin for forms.
+    if (roles.isField(element) && role !== "fileinput" && element.matches("[aria-hidden=true][tabindex='-1']")) return;
+    const wasInControl = this.inControl;
+    const wrapsField = role === "combobox" && !roles.isField(element) && element.querySelector("input:not([type=hidden])");
+    this.inControl = true;
+    const content = roles.takesValue(element, role) && !wrapsField ? [] : gatherContent();
+    this.inControl = wasInControl;
+    // A wrapper that only passes the pointer to one control adds nothing.
+    if (role === "clickable" && content.length === 1 && content[0]?.words.includes("\x01")) this.append(content);
+    else this.control(element, role, content);
+  }
+
+  private control(element: Element, role: string, content: Line[]): void {
+    const plain = content.every((line) => line.text !== undefined);
+    const text = plain ? content.map((line) => line.text).join(" ") : "";
+    const short = plain && text.length <= longestName;
+    const name = roles.statedName(element) || (short && text) || (content.length ? "" : roles.nameOf(element));
+    let words = name ? `${role} ${quote(name, 2 * longestName)}` : role + (content.length ? "" : roles.clueOf(element));
+    if (short && name !== text && /[\p{L}\p{N}]/u.test(text) && !fold(name).includes(fold(text))) words += ` shows ${quote(text)}`;
+    words += `${roles.stateOf(element, role, element === this.start ? 2000 : undefined)} ${marker(element)}`;
+    this.nest(words, short ? [] : content);
+  }
+
+  private label(label: HTMLLabelElement, control: HTMLElement, style: CSSStyleDeclaration): void {
+    const role = roles.roleOf(control);
+    const standsIn = !isRendered(control) && roles.isCheckable(control);
+    if (standsIn) this.control(control, role, []);
+    const [wasMuted, wasInControl] = [this.muted, this.inControl];
+    const namesControl = !control.hasAttribute("aria-label") && !control.matches("[aria-hidden=true]");
+    this.muted = namesControl && label !== this.start && (standsIn || isRendered(control));
+    this.inControl = true;
+    this.children(label, style, "shown");
+    [this.muted, this.inControl] = [wasMuted, wasInControl];
+  }
+
+  private picture(element: Element, style: CSSStyleDeclaration): void {
+    const title = element.querySelector(":scope > title")?.textContent ?? "";
+    const name = roles.statedName(element) || squeeze(title) || roles.hintedName(element);
+    if (name && this.inControl) this.run += this.muted ? "" : ` ${name} `;
+    else if (name) this.add(`img ${quote(name, longestName)}`);
+    else this.children(element, style, "shown");
+  }
+
+  private frame(element: Element): void {
+    if (element.clientWidth < 2 || element.clientHeight < 2) return;
+    const content = this.options.frames?.[frameIn(element) ?? ""] ?? [];
+    const name = roles.statedName(element) || roles.hintedName(element);
+    this.nest(
+      `iframe${name && ` ${quote(name, 60)}`} ${marker(element)}`,
+      content.map((words) => ({ words, depth: 0, behind: this.behind })),
+    );
+  }
+
+  private heading(element: Element, content: Line[]): void {
+    const level = `h${Number.parseInt(element.getAttribute("aria-level") ?? element.localName.slice(1), 10) || 2}`;
+    const first = content[0];
+    if (first && !this.inControl) content[0] = { ...first, words: `${level} ${first.words}`, text: undefined };
+    this.append(content);
+  }
+
+  private item(content: Line[]): void {
+    if (content.length > 1 && !this.inControl) {
+      content.forEach((line, index) => {
+        if (index === 0) Object.assign(line, { words: `* ${line.words}`, text: undefined });
+        else line.depth++;
+      });
+    }
+    this.append(content);
+  }
+
+  private row(element: Element, style: CSSStyleDeclaration, pointerRole: string): void {
+    const cells: Line[][] = [];
+    const { cursor } = style;
+    eachShownChild(element, (child) => {
+      if (child instanceof Element && child.checkVisibility()) cells.push(this.gather(() => this.element(child, "shown", cursor)));
+      else if (child instanceof HTMLSlotElement) for (const cell of child.assignedElements()) cells.push(this.gather(() => this.element(cell, "shown", cursor)));
+    });
+    if (cells.every((cell) => cell.length === 0)) return;
+    // A table that lays out the page has no columns worth keeping.
+    if (cells.some((cell) => cell.length > 8 || cell.some((line) => line.words[0] === "|" || line.words.length > 1000))) {
+      this.append(cells.flat());
+      return;
+    }
+    const selected = element.getAttribute("aria-selected") === "true" ? "selected " : "";
+    const parts = [pointerRole ? `${selected}row ${marker(element)}` : selected];
+    let hasRef = pointerRole !== "";
+    for (const cell of cells) {
+      let separator = "|";
+      for (const line of cell) {
+        const isRef = line.text === undefined && line.words.includes("\x01");
+        if (isRef && hasRef) parts.push("");
+        hasRef ||= isRef;
+        const bare = line.text !== undefined && !/["|\\]/.test(line.words.slice(1, -1));
+        parts[parts.length - 1] += separator + (bare ? line.text : line.words);
+        separator = " ";
+      }
+      if (cell.length === 0) parts[parts.length - 1] += "|";
+    }
+    this.append(parts.map((words, index) => ({ words: words.trimStart(), depth: index && 1, behind: this.behind })));
+  }
+}
+
+function named(role: string, element: Element): string {
+  const name = roles.statedName(element);
+  return name ? `${role} ${quote(name, longestName)}` : role;
+}

@@ -1,0 +1,99 @@
+// The reading tools, each cut to a part that fits a reply.
+
+import { remember } from "./changes";
+import { meetRoots } from "./find";
+import { markdown } from "./markdown";
+import { indented, outline } from "./outline";
+import { frameIn } from "./refs";
+import { isSecret, nameOf } from "./roles";
+import { blockingDialog } from "./sight";
+import { isRendered, queryAll, roots, topElement } from "./tree";
+import { clip, fitting } from "./words";
+
+export type Format = "snapshot" | "text" | "html" | "links";
+
+export interface Request {
+  format: Format;
+  offset: number;
+  bytes: number;
+  /** What the child frames gave for the same format, by frame id. */
+  frames: Record<string, string[]>;
+}
+
+export interface Part {
+  lines: string[];
+  /** In lines for a snapshot and links, in characters for text and HTML. */
+  total: number;
+  next: number;
+}
+
+function partOfLines(lines: string[], { offset, bytes }: Request): Part {
+  const rest = lines.slice(offset);
+  const count = fitting(rest, bytes);
+  return { lines: rest.slice(0, count), total: lines.length, next: offset + count };
+}
+
+function partOfText(text: string, { offset, bytes }: Request): Part {
+  let { read } = new TextEncoder().encodeInto(text.slice(offset, offset + bytes + 1), new Uint8Array(bytes));
+  const lineEnd = text.slice(offset, offset + read).lastIndexOf("\n") + 1;
+  if (offset + read < text.length && lineEnd > 0.8 * read) read = lineEnd;
+  return { lines: [text.slice(offset, offset + read)], total: text.length, next: offset + read };
+}
+
+function snapshot(elements: Element[] | undefined, request: Request): string[] {
+  const { frames } = request;
+  if (elements) return elements.flatMap((element) => outline(element, { frames }).map(indented));
+  const top = topElement();
+  if (!top) return [];
+  const modal = blockingDialog();
+  const lines = outline(top, { frames, modal });
+  // Changes are compared within one document, whatever covers it.
+  remember(modal || Object.keys(frames).length ? outline(top, { mostLines: 5000 }) : lines);
+  const shown = lines.filter((line) => !line.behind).map(indented);
+  if (shown.length < lines.length) {
+    shown.push(`(${lines.length - shown.length} lines are behind the modal; the selector body shows them.)`);
+  }
+  return shown;
+}
+
+function links(scope: Element, { frames }: Request): string[] {
+  meetRoots(true);
+  const found = [scope, ...queryAll("a[href], area[href], iframe, frame", scope)];
+  return found.flatMap((element) => {
+    if (element.localName.endsWith("frame")) return isRendered(element) ? (frames[frameIn(element) ?? ""] ?? []) : [];
+    const href = element.matches("a, area") ? element.getAttribute("href") : null;
+    if (href === null) return [];
+    return JSON.stringify({ text: clip(nameOf(element), 200), href: clip(URL.parse(href, element.baseURI)?.href ?? href, 2000) });
+  });
+}
+
+function html(element: Element): string {
+  meetRoots(true);
+  const shadowRoots = roots().filter((root) => root instanceof ShadowRoot);
+  const inert = document.implementation.createHTMLDocument("");
+  const tagsOf = (e: Element) => inert.importNode(e, false).outerHTML;
+  const tags = tagsOf(element);
+  const closing = tags.lastIndexOf("</");
+  let text = closing < 0 ? tags : tags.slice(0, closing) + element.getHTML({ shadowRoots }) + tags.slice(closing);
+  for (const secret of queryAll("input[value]").filter(isSecret)) {
+    const masked = inert.importNode(secret, false);
+    masked.setAttribute("value", "***");
+    if (secret.getAttribute("value")) text = text.replaceAll(tagsOf(secret), () => masked.outerHTML);
+  }
+  return text;
+}
+
+export function read(elements: Element[] | undefined, request: Request): Part {
+  const top = request.format === "html" ? document.documentElement : topElement();
+  const scopes = elements ?? (top ? [top] : []);
+  switch (request.format) {
+    case "snapshot":
+      return partOfLines(snapshot(elements, request), request);
+    case "links":
+      return partOfLines(scopes.flatMap((scope) => links(scope, request)), request);
+    case "text":
+      return partOfText(scopes.map((scope) => markdown(scope, request.frames)).join("\n\n"), request);
+    case "html":
+      return partOfText(scopes.map(html).join("\n"), request);
+  }
+}

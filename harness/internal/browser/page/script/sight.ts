@@ -1,0 +1,63 @@
+// Decides, on the way down the tree, what a person can see.
+
+import { closest, contains, eachChild, elementAt, isVisible, queryAll } from "./tree";
+
+/** "clipped" content has no room; only positioned descendants can show. */
+export type Sight = "shown" | "invisible" | "clipped" | "gone";
+
+const unrendered = /^(script|style|template|noscript|head|defs|desc|metadata)$/;
+
+function isFadedOut(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.opacity !== "0" || element.localName === "input" || element.getAnimations().length) return false;
+  // What appears on hover or on scrolling still takes the pointer; a closed overlay does not.
+  return style.pointerEvents === "none";
+}
+
+export function sightOf(element: Element, style: CSSStyleDeclaration, inherited: Sight): Sight {
+  const { display } = style;
+  if (display === "none" || unrendered.test(element.localName) || isFadedOut(element, style)) return "gone";
+  if (inherited === "clipped" && !escapesClip(element, style)) return "clipped";
+  if (style.overflowY !== "visible" && display !== "inline" && display !== "contents" && element instanceof HTMLElement) {
+    const empty = element.clientHeight === 0 || element.clientWidth === 0;
+    if (empty && element !== document.body && element.localName !== "input") return "clipped";
+  }
+  return style.visibility === "visible" ? "shown" : "invisible";
+}
+
+function escapesClip(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.position === "fixed") return true;
+  return style.position === "absolute" && element instanceof HTMLElement && (element.offsetParent?.clientHeight ?? 0) > 0;
+}
+
+export function eachShownChild(element: Element, visit: (child: Node) => void): void {
+  if (element instanceof HTMLDetailsElement && !element.open) {
+    const summary = element.querySelector(":scope > summary");
+    if (summary) visit(summary);
+  } else if (!element.hasAttribute("hidden") || getComputedStyle(element).contentVisibility !== "hidden") {
+    eachChild(element, visit);
+  }
+}
+
+export function isOnTop(element: Element): boolean {
+  const box = element.getBoundingClientRect();
+  const hit = elementAt({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
+  return hit !== undefined && contains(element, hit);
+}
+
+function isBackdrop(element: Element): boolean {
+  const box = element.getBoundingClientRect();
+  return box.width >= innerWidth - 20 && box.height >= innerHeight - 20 && getComputedStyle(element).position === "fixed";
+}
+
+/** The dialog that keeps the pointer from the rest of the page. Many say modal and do not. */
+export function blockingDialog(): Element | undefined {
+  const dialogs = queryAll("dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]").filter(isVisible);
+  const top = dialogs.findLast(isOnTop);
+  if (!top || top.matches(":modal")) return top;
+  const corner = elementAt({ x: 2, y: 2 });
+  const backdrop = corner && closest(corner, isBackdrop);
+  if (!backdrop) return getComputedStyle(document.body).pointerEvents === "none" ? top : undefined;
+  // An app's own full-window frame holds much more than the dialog.
+  const extra = contains(backdrop, top) ? (top.textContent?.length ?? 0) : 0;
+  return (backdrop.textContent?.length ?? 0) - extra < 40 ? top : undefined;
+}

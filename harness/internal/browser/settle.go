@@ -1,0 +1,277 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"porthole/harness/internal/browser/logs"
+	"porthole/harness/internal/browser/page"
+	"porthole/harness/internal/text"
+)
+
+const (
+	// settleLimit is how long a usable page's work is waited for.
+	settleLimit = 2 * time.Second
+	// timerLimit is how long a timer is watched, since its delay cannot be seen from outside the page's world.
+	timerLimit = 300 * time.Millisecond
+	// stallLimit ends the wait for a blank page whose requests have stopped arriving.
+	stallLimit = 6 * time.Second
+)
+
+// work is what one action or navigation has started.
+type work struct {
+	from    page.Location // Where the tab was at the input.
+	since   page.Location // Where it was when the call began.
+	began   time.Time
+	mark    logs.Mark // Requests after this are its own.
+	inputAt time.Time
+
+	asked           bool // The agent asked for a navigation, so the reply describes the page.
+	uploads         bool
+	expectsDownload bool
+
+	direct     logs.Mark // Requests up to this came straight from the input.
+	pulsed     bool      // The page has been asked since the last input.
+	ended      int       // How many of its requests had ended by then.
+	timerUntil time.Time
+	answeredAt map[string]time.Time
+}
+
+func (t *Tab) startWork() *work {
+	w := &work{from: t.page.Location(), began: time.Now(), mark: t.log.Mark(), answeredAt: map[string]time.Time{}}
+	w.since = w.from
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.polls.learn(t.log.Requests(t.polls.upTo))
+	t.work, t.personAt = w, time.Time{}
+	return w
+}
+
+func (t *Tab) endWork(w *work) {
+	unfinished := slices.DeleteFunc(t.log.Requests(w.mark), func(r logs.Request) bool { return r.Done || r.Status != 0 })
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.polls.learn(unfinished)
+	t.polls.upTo = t.log.Mark()
+	if t.work == w {
+		t.work = nil
+	}
+}
+
+// pageHost is the tab as its page sees it.
+type pageHost struct{ tab *Tab }
+
+func (h pageHost) Refs() *Refs { return h.tab.browser.env.Load().Refs }
+
+func (h pageHost) current() (w *work) {
+	h.tab.locked(func() { w = h.tab.work })
+	return w
+}
+
+func (h pageHost) BeforeInput(at page.Point) {
+	if w := h.current(); w != nil {
+		if w.inputAt.IsZero() {
+			w.mark, w.from = h.tab.log.Mark(), h.tab.page.Location()
+		}
+		w.inputAt, w.pulsed = time.Now(), false
+	}
+	if b := h.tab.browser; at.X >= 0 {
+		b.update(func() { b.mark = Mark{h.tab.id, b.mark.Count + 1, at} })
+	}
+}
+
+func (h pageHost) Settle(ctx context.Context) error {
+	w := h.current()
+	if w == nil {
+		return nil
+	}
+	_, err := h.tab.settle(ctx, w)
+	w.pulsed = false // More input follows.
+	return err
+}
+
+// awaited returns the work's requests that the page still needs, and counts those that have ended.
+func (t *Tab) awaited(w *work) (open []logs.Request, ended int) {
+	requests, direct := t.log.Requests(w.mark), w.direct
+	if direct == 0 {
+		direct = math.MaxUint64
+	}
+	t.locked(func() { requests = t.polls.without(requests, direct) })
+	for _, r := range requests {
+		switch {
+		case !isCall(r) && r.Type != "Document" && r.Type != "Script" && r.Type != "Stylesheet":
+		case r.Done || w.isStream(r):
+			ended++
+		default:
+			open = append(open, r)
+		}
+	}
+	return open, ended
+}
+
+// isStream takes a body that goes on after its headers for a stream, unless it is of a kind that is read whole.
+func (w *work) isStream(r logs.Request) bool {
+	if !isCall(r) || r.Status == 0 {
+		return false
+	}
+	if strings.Contains(r.MimeType, "event-stream") {
+		return true
+	}
+	if w.answeredAt[r.ID].IsZero() {
+		w.answeredAt[r.ID] = time.Now()
+	}
+	limit := timerLimit
+	if r.MimeType == "application/json" {
+		limit = settleLimit / 2
+	}
+	return time.Since(w.answeredAt[r.ID]) > limit
+}
+
+// settler is one wait for a work to end.
+type settler struct {
+	tab *Tab
+	*work
+	loader     string
+	deadline   time.Time
+	progressAt time.Time
+	pulse      page.Pulse
+}
+
+// settle waits for the work, and for nothing else. It names what is still pending when it stops waiting.
+func (t *Tab) settle(ctx context.Context, w *work) (pending string, err error) {
+	s := settler{tab: t, work: w, loader: w.from.Loader, deadline: time.Now().Add(settleLimit), progressAt: time.Now()}
+	for {
+		changed := t.page.Changed.Next()
+		late := time.Now().After(s.deadline)
+		wait, err := s.look(ctx, late)
+		if err != nil || wait == 0 {
+			return "", err
+		}
+		if late && !s.isStillBlank() {
+			return s.pending(), nil
+		}
+		if !late {
+			wait = min(wait, time.Until(s.deadline)+time.Millisecond)
+		}
+		if err := page.Await(ctx, changed, wait); err != nil {
+			return "", err
+		}
+	}
+}
+
+// look returns how long to wait, at most, before looking again, or 0 when the work has ended.
+func (s *settler) look(ctx context.Context, late bool) (time.Duration, error) {
+	const soon, now = 50 * time.Millisecond, time.Nanosecond
+	at := s.tab.page.Location()
+	if at.Loader != s.loader {
+		s.loader, s.pulsed, s.timerUntil, late = at.Loader, false, time.Time{}, false
+		if time.Since(s.began) < serverLimit {
+			s.deadline = time.Now().Add(settleLimit)
+		}
+	}
+	if at.PendingURL != "" || s.navigated(at) && at.Loading && !late {
+		return settleLimit, nil
+	}
+	open, ended := s.tab.awaited(s.work)
+	news := !s.pulsed || ended != s.ended
+	if watch := time.Until(s.timerUntil); s.pulsed && !late && (len(open) > 0 || !news && watch > 0) {
+		return min(max(watch, time.Millisecond)+soon*time.Duration(min(len(open), 1)), soon), nil
+	}
+
+	pulse, err := s.tab.page.Pulse(ctx)
+	if errors.Is(err, page.Navigated) {
+		return soon, nil
+	} else if err != nil {
+		return 0, err
+	}
+	if s.direct == 0 {
+		s.direct = s.tab.log.Mark()
+	}
+	// Only a timer set by the input or by an answer is the work's: one timer after another is a clock.
+	if news {
+		if s.progressAt = time.Now(); pulse.Timers {
+			s.timerUntil = time.Now().Add(timerLimit)
+		}
+	}
+	s.pulse, s.pulsed, s.ended = pulse, true, ended
+	s.expectsDownload = s.expectsDownload || pulse.Download
+
+	after := s.tab.page.Location()
+	open, ended = s.tab.awaited(s.work)
+	switch {
+	case ended != s.ended || after.Loader != at.Loader || after.PendingURL != "":
+		return now, nil
+	case len(open) > 0 || pulse.Animating || s.navigated(after) && after.Loading || s.expectsMore(after):
+		return soon, nil
+	}
+	return min(max(time.Until(s.timerUntil), 0), soon), nil
+}
+
+func (s *settler) navigated(at page.Location) bool { return at.Loader != s.from.Loader }
+
+// expectsMore reports something that has been asked for and is about to show.
+func (s *settler) expectsMore(at page.Location) bool {
+	t := s.tab
+	downloads := t.downloadsSince(s.began)
+	var socketAt time.Time
+	t.locked(func() { socketAt = t.socketAt })
+	return time.Since(at.RequestedAt) < timerLimit || t.awaitsPopup() ||
+		socketAt.After(s.began) && time.Since(socketAt) < timerLimit ||
+		s.expectsDownload && len(downloads) == 0 ||
+		slices.ContainsFunc(downloads, func(d Download) bool { return d.State == Running })
+}
+
+// isStillBlank keeps the wait going for a new page that shows nothing yet, while its parts keep arriving.
+func (s *settler) isStillBlank() bool {
+	at := s.tab.page.Location()
+	open, ended := s.tab.awaited(s.work)
+	limit := stallLimit * s.tab.browser.slowness
+	return s.navigated(at) && at.PendingURL == "" && (s.pulse.Blank || !s.pulsed) && (len(open) > 0 || ended != s.ended || !s.pulsed) &&
+		time.Since(s.progressAt) < limit && time.Since(s.began) < serverLimit+stallLimit
+}
+
+func (s *settler) pending() string {
+	at := s.tab.page.Location()
+	if at.PendingURL != "" {
+		return "Still waiting for " + showURL(at.PendingURL) + " to answer."
+	}
+	open, _ := s.tab.awaited(s.work)
+	if len(open) == 0 && s.navigated(at) && at.Loading {
+		open = slices.DeleteFunc(s.tab.log.Requests(s.mark), func(r logs.Request) bool { return r.Done || isCall(r) })
+	}
+	var names []string
+	for _, r := range open[:min(len(open), 3)] {
+		names = append(names, text.Clip(r.Method, 20)+" "+showURL(r.URL))
+	}
+	if len(open) > 3 {
+		names = append(names, fmt.Sprintf("%d more requests", len(open)-3))
+	}
+	for _, d := range s.tab.downloadsSince(s.began) {
+		if d.State == Running {
+			names = append(names, "the download of "+text.Quote(d.Name, 220))
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "Still pending: " + strings.Join(names, ", ")
+}
+
+// catchUp waits for what a resumed page starts once its sockets have delivered what was held up.
+func (t *Tab) catchUp(ctx context.Context) {
+	if t.ailment() != nil || t.page.Location().URL == blank {
+		return
+	}
+	w := &work{from: t.page.Location(), began: time.Now(), mark: t.log.Mark(), answeredAt: map[string]time.Time{}}
+	if slices.ContainsFunc(t.log.Requests(0), func(r logs.Request) bool {
+		return r.Type == "WebSocket" || r.Type == "EventSource" || !r.Done
+	}) {
+		w.timerUntil = time.Now().Add(timerLimit)
+	}
+	_, _ = t.settle(ctx, w) // The call that follows reports what is wrong with the tab.
+}

@@ -1,0 +1,179 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"porthole/harness/internal/browser/page"
+)
+
+// detailLimit bounds the wait for a failed request's body or an exception's source line.
+const detailLimit = 1500 * time.Millisecond
+
+// ErrTakenOver refuses an agent's action.
+var ErrTakenOver = errors.New("The person has taken over the browser, so actions are refused until they hand it back. Reading the page still works.")
+
+// Visit is one call's use of a tab. Visits to a tab run in the order in which they were made.
+type Visit struct {
+	Tab *Tab
+	// Late is what happened since the agent's last reply. It opens this one.
+	Late []string
+
+	agent *Agent
+	place *Place
+	turn  Turn
+	// moved says that the tab is not the one that the agent takes for current.
+	moved string
+}
+
+// Visit takes the next place in the queue of the tab with this id, or of the current tab for 0. Begin it, and End it.
+func (a *Agent) Visit(ctx context.Context, id int) (*Visit, error) {
+	v := &Visit{agent: a}
+	if gone := a.currentTab(); id == 0 && gone != nil && gone.isClosed() {
+		v.moved = fmt.Sprintf("Tab %d has closed.%s", gone.id, a.leaveClosed(gone))
+	}
+	t, err := a.Tab(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	t.locked(func() { t.visits++ })
+	v.Tab, v.place, v.turn = t, a.placeIn(t), t.turns.Join()
+	return v, nil
+}
+
+// Begin waits for the visit's turn.
+func (v *Visit) Begin(ctx context.Context) error {
+	if err := v.turn.Wait(ctx); err != nil {
+		return err
+	}
+	if v.moved != "" {
+		v.Late = append(v.Late, v.moved)
+	}
+	v.Late = append(v.Late, v.agent.News(ctx, v.Tab)...)
+	if at := v.Tab.page.Location(); v.place.arrive(at.Loader) {
+		v.Late = append(v.Late, "The tab loaded "+showURL(at.URL))
+	}
+	v.Late = append(v.Late, v.place.events(ctx, v.Tab)...)
+	return nil
+}
+
+// End lets the next visit go, and the viewport follow the pane again.
+func (v *Visit) End() {
+	v.turn.Leave()
+	v.Tab.locked(func() { v.Tab.visits-- })
+	v.Tab.applyViewport()
+}
+
+// StepAside lets later calls on the tab go ahead, for a visit that now only waits.
+func (v *Visit) StepAside() { v.turn.Leave() }
+
+// Place is where the agent stands in the tab's logs.
+func (v *Visit) Place() *Place { return v.place }
+
+// arrive notes the document that the agent knows of, and reports whether that replaces another.
+func (p *Place) arrive(loader string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	replaces := p.loader != "" && p.loader != loader
+	p.loader = loader
+	return replaces
+}
+
+// skipProblems passes over the failures so far, which the reply words in its own way.
+func (p *Place) skipProblems(t *Tab) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.problems = t.log.Mark()
+}
+
+// events returns the tab's dialogs, popups, downloads and failures that the agent has not been told of.
+func (p *Place) events(ctx context.Context, t *Tab) []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	limit := detailLimit * t.browser.slowness
+	if t.ailment() != nil || t.page.Location().PendingURL != "" {
+		limit = 0
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	var notes, problems []string
+	notes, p.notes = t.notesAfter(p.notes)
+	problems, p.problems = t.log.Problems(ctx, p.problems)
+	return append(notes, problems...)
+}
+
+// mayAct refuses what would change the page while that is not the agent's to do.
+func (v *Visit) mayAct() error {
+	b := v.Tab.browser
+	if b.TakenOver() {
+		return ErrTakenOver
+	}
+	if pick, on := b.Pick(); on && pick.Tab == v.Tab {
+		return errors.New("The person is picking an element in this tab, so input is refused until that ends.")
+	}
+	b.follow(v.Tab)
+	return nil
+}
+
+// explain says which navigation is in the way.
+func (t *Tab) explain(err error) error {
+	if at := t.page.Location(); errors.Is(err, page.Navigated) && at.PendingURL != "" {
+		return stillWaiting(at)
+	}
+	return err
+}
+
+// Watch runs something that only looks at the page. Its context ends when the tab cannot answer.
+func (v *Visit) Watch(ctx context.Context, look func(context.Context) error) error {
+	v.Tab.raise()
+	guarded, done := v.Tab.guard(ctx)
+	defer done()
+	if guarded.Err() != nil {
+		return context.Cause(guarded)
+	}
+	err := look(guarded)
+	if err != nil && guarded.Err() != nil {
+		return context.Cause(guarded)
+	}
+	return v.Tab.explain(err)
+}
+
+// Read is Watch, after a navigation that is under way has arrived.
+func (v *Visit) Read(ctx context.Context, look func(context.Context) error) error {
+	return v.Watch(ctx, func(ctx context.Context) error {
+		if err := v.Tab.awaitDocument(ctx); err != nil {
+			return err
+		}
+		return look(ctx)
+	})
+}
+
+// Evaluate runs a script in the page. A promise that is pending holds up no other call.
+func (v *Visit) Evaluate(ctx context.Context, expression string) (value string, err error) {
+	if v.Tab.browser.TakenOver() {
+		return "", ErrTakenOver
+	}
+	if v.moved != "" {
+		return "", errElsewhere
+	}
+	err = v.Read(ctx, func(ctx context.Context) (err error) {
+		value, err = v.Tab.page.Evaluate(ctx, expression, v.StepAside)
+		return err
+	})
+	return value, err
+}
+
+var errElsewhere = errors.New("Nothing was done, since the call was meant for the tab that has closed. Call again to use the current tab.")
+
+// Describe words the page as a navigation does.
+func (v *Visit) Describe(ctx context.Context) (words string, err error) {
+	err = v.Read(ctx, func(ctx context.Context) error {
+		body, err := v.Tab.glimpse(ctx, glimpseBytes)
+		words = joinLines(append(v.Tab.heading(ctx), body...))
+		v.place.arrive(v.Tab.page.Location().Loader)
+		return err
+	})
+	return words, err
+}
