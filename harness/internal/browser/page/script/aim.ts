@@ -87,9 +87,12 @@ export function coverWords(cover: Element | undefined, element: Element): string
   if (modal && !contains(modal, element)) return `is behind the modal ${choice(modal)}`;
   if (closest(element, (e) => e.hasAttribute("inert"))) return "is inert";
   if (contains(cover, element)) {
-    return getComputedStyle(element).pointerEvents === "none" ? "ignores the pointer (pointer-events: none)" : `is clipped or covered by ${roles.tagOf(cover)}`;
+    return getComputedStyle(element).pointerEvents === "none"
+      ? "ignores the pointer (pointer-events: none)"
+      : `is clipped or covered by ${roles.tagOf(cover)}`;
   }
-  const layer = closest(cover, (e) => !contains(e, element) && /fixed|absolute|sticky/.test(getComputedStyle(e).position)) ?? cover;
+  const layer =
+    closest(cover, (e) => !contains(e, element) && /fixed|absolute|sticky/.test(getComputedStyle(e).position)) ?? cover;
   const within = layer === cover ? "" : ` in ${roles.tagOf(layer)}`;
   return `is covered by ${choice(cover)}${within}`;
 }

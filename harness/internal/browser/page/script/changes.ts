@@ -61,7 +61,11 @@ function compare(before: Line[], after: Line[]): Difference {
   let head = 0;
   while (head < before.length && before[head]?.words === after[head]?.words) head++;
   let tail = 0;
-  while (head + tail < Math.min(before.length, after.length) && before.at(-tail - 1)?.words === after.at(-tail - 1)?.words) tail++;
+  while (
+    head + tail < Math.min(before.length, after.length) &&
+    before.at(-tail - 1)?.words === after.at(-tail - 1)?.words
+  )
+    tail++;
   const [old, fresh] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
   const [lost, gained] = [split(old, fresh), split(fresh, old)];
   const reordered = lost.shared.some((line, index) => line.words !== gained.shared[index]?.words);
@@ -111,15 +115,25 @@ function describeMutations(outside: Element | undefined, into: Difference): void
   if (outside && !outside.isConnected && into.removed.length === 0) into.removed.push("the element that was acted on");
   for (const [area, sign] of areas) {
     const parent = parentOf(area);
-    if (into.shown.length > 100 || !parent || closest(parent, (e) => areas.get(e) === "+" || areas.get(e) === sign)) continue;
-    if (isVisible(area)) into.shown.push(...outline(area, { mostLines: 100 }).slice(0, 100).map((line) => `${sign} ${indented(line)}`));
-    else if (sign === "~" && area.textContent?.trim()) into.shown.push(`~ hidden: ${quote(squeeze(area.textContent), 60)}`);
+    if (into.shown.length > 100 || !parent || closest(parent, (e) => areas.get(e) === "+" || areas.get(e) === sign))
+      continue;
+    if (isVisible(area))
+      into.shown.push(
+        ...outline(area, { mostLines: 100 })
+          .slice(0, 100)
+          .map((line) => `${sign} ${indented(line)}`),
+      );
+    else if (sign === "~" && area.textContent?.trim())
+      into.shown.push(`~ hidden: ${quote(squeeze(area.textContent), 60)}`);
   }
 }
 
 function word({ shown, removed }: Difference, bytes: number): string[] {
-  const lines = shown.slice(0, Math.max(fitting(shown, bytes), 1)).map((line) => (line.length > bytes ? `${clip(line, bytes / 3)}"` : line));
-  if (lines.length < shown.length) lines.push(`(${shown.length - lines.length} more lines changed; browser_snapshot shows them.)`);
+  const lines = shown
+    .slice(0, Math.max(fitting(shown, bytes), 1))
+    .map((line) => (line.length > bytes ? `${clip(line, bytes / 3)}"` : line));
+  if (lines.length < shown.length)
+    lines.push(`(${shown.length - lines.length} more lines changed; browser_snapshot shows them.)`);
   const gone = removed.slice(0, removed.length > 3 ? 2 : 3).map((words) => `- ${clip(words, 100)}`);
   if (removed.length > 3) gone.push(`- and ${removed.length - 2} more lines`);
   return [...lines, ...gone];

@@ -24,7 +24,9 @@ export interface Field {
 }
 
 function within(element: Element, role: string): Element[] {
-  return queryAll("input, [role]", element).filter((e) => roles.roleOf(e) === role && (isRendered(e) || roles.labelsOf(e).some(isVisible)));
+  return queryAll("input, [role]", element).filter(
+    (e) => roles.roleOf(e) === role && (isRendered(e) || roles.labelsOf(e).some(isVisible)),
+  );
 }
 
 function kindOf(element: Element): Kind | undefined {
@@ -48,7 +50,11 @@ function kindOf(element: Element): Kind | undefined {
 /** The control that a selector means: the element, its label's control, its editor, or the only one inside it. */
 function controlFor(element: Element): Element | undefined {
   if (element instanceof HTMLLabelElement && element.control) return element.control;
-  const editor = element instanceof HTMLElement && element.isContentEditable && !kindOf(element) && closest(element, roles.isEditingHost);
+  const editor =
+    element instanceof HTMLElement &&
+    element.isContentEditable &&
+    !kindOf(element) &&
+    closest(element, roles.isEditingHost);
   if (editor) return editor;
   const wrapper = roles.roleOf(element) === "combobox" && !roles.isField(element);
   if (kindOf(element) && !wrapper) return element;
@@ -65,7 +71,8 @@ export function field(target: Element): Field | undefined {
   if (!element || !kind) return undefined;
   if (kind === "text" && closest(element, (e) => roles.roleOf(e) === "combobox")) kind = "choice";
   const locked = element.hasAttribute("readonly") || element.getAttribute("aria-readonly") === "true";
-  const typed = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement || roles.isEditingHost(element);
+  const typed =
+    element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement || roles.isEditingHost(element);
   return {
     id: idOf(element),
     kind,
@@ -96,13 +103,24 @@ export function held(element: Element): string {
   if (roles.isCheckable(element) || element.hasAttribute("aria-pressed")) return String(roles.isChecked(element));
   if (element instanceof HTMLInputElement && element.type === "range") return element.value;
   if (kindOf(element) === "slider") return element.getAttribute("aria-valuenow") ?? roles.valueIn(element);
-  const drawnElsewhere = kindOf(element) === "editor" && !roles.isEditingHost(element) && surfaceOf(element) !== element;
+  const drawnElsewhere =
+    kindOf(element) === "editor" && !roles.isEditingHost(element) && surfaceOf(element) !== element;
   return roles.valueIn(drawnElsewhere ? surfaceOf(element) : element);
 }
 
 /** Chooses by exact label, then by value, then in any letter case. */
-export function choose<T>(options: T[], wanted: string, label: (option: T) => string, value: (option: T) => string | null): T[] {
-  const tests = [(o: T) => label(o) === wanted, (o: T) => value(o) === wanted, (o: T) => fold(label(o)) === fold(wanted), (o: T) => fold(value(o) ?? "\0") === fold(wanted)];
+export function choose<T>(
+  options: T[],
+  wanted: string,
+  label: (option: T) => string,
+  value: (option: T) => string | null,
+): T[] {
+  const tests = [
+    (o: T) => label(o) === wanted,
+    (o: T) => value(o) === wanted,
+    (o: T) => fold(label(o)) === fold(wanted),
+    (o: T) => fold(value(o) ?? "\0") === fold(wanted),
+  ];
   return tests.map((test) => options.filter(test)).find((found) => found.length > 0) ?? [];
 }
 
@@ -124,7 +142,10 @@ export function radio(element: Element, wanted: string): Element {
 
 /** The parts of a date or time field, with their labels. */
 export function segments(element: Element): { id: number; label: string }[] {
-  return within(element, "spinbutton").map((part) => ({ id: idOf(part), label: fold(part.getAttribute("aria-label") ?? roles.nameOf(part)) }));
+  return within(element, "spinbutton").map((part) => ({
+    id: idOf(part),
+    label: fold(part.getAttribute("aria-label") ?? roles.nameOf(part)),
+  }));
 }
 
 const formats: Record<string, string> = {
@@ -139,11 +160,28 @@ const formats: Record<string, string> = {
 
 function selectSetter(select: HTMLSelectElement, wanted: string): () => void {
   const options = [...select.options];
-  const pick = (name: string) => choose(options, name, (o) => o.label, (o) => o.value)[0];
-  const names = select.multiple && !pick(wanted) ? wanted.split(",").map((name) => name.trim()).filter(Boolean) : [wanted];
+  const pick = (name: string) =>
+    choose(
+      options,
+      name,
+      (o) => o.label,
+      (o) => o.value,
+    )[0];
+  const names =
+    select.multiple && !pick(wanted)
+      ? wanted
+          .split(",")
+          .map((name) => name.trim())
+          .filter(Boolean)
+      : [wanted];
   const chosen = names.map((name) => {
     const option = pick(name);
-    if (!option) throw noSuchOption(select, name, options.map((o) => o.label));
+    if (!option)
+      throw noSuchOption(
+        select,
+        name,
+        options.map((o) => o.label),
+      );
     if (option.matches(":disabled")) throw new Refusal(`The option ${quote(option.label, 100)} is disabled.`);
     return option;
   });
@@ -192,8 +230,18 @@ export function stage(element: HTMLInputElement | HTMLSelectElement, wanted: str
     // A change event does not leave a shadow root, so its input event has to vouch for it.
     if (element.getRootNode() !== document) seen.add("change");
   });
-  if (element instanceof HTMLSelectElement) return { key: element.selectedIndex > 0 && [...element.options].slice(0, element.selectedIndex).some((o) => !o.disabled) ? "ArrowUp" : "ArrowDown", value };
-  return { key: element.type === "range" && element.valueAsNumber > Number(element.min) ? "ArrowDown" : "ArrowUp", value };
+  if (element instanceof HTMLSelectElement)
+    return {
+      key:
+        element.selectedIndex > 0 && [...element.options].slice(0, element.selectedIndex).some((o) => !o.disabled)
+          ? "ArrowUp"
+          : "ArrowDown",
+      value,
+    };
+  return {
+    key: element.type === "range" && element.valueAsNumber > Number(element.min) ? "ArrowDown" : "ArrowUp",
+    value,
+  };
 }
 
 /** No key changes a colour or empties a date, so the events that did not come are sent from here. */

@@ -37,7 +37,9 @@ function byCss(selector: string): Ranked[] {
   try {
     found = queryAll(selector);
   } catch {
-    throw new Refusal(`${quote(selector, 200)} is not a valid selector. Use CSS, a ref from browser_snapshot, text=…, label=… or xy=120,300.`);
+    throw new Refusal(
+      `${quote(selector, 200)} is not a valid selector. Use CSS, a ref from browser_snapshot, text=…, label=… or xy=120,300.`,
+    );
   }
   const parts = found.length === 0 && roots().length > 1 ? compounds(selector) : [];
   if (parts.length > 1) {
@@ -53,14 +55,18 @@ function byCss(selector: string): Ranked[] {
 
 /** The innermost elements whose text holds the words, in any letter case and spacing. */
 function holding(words: string): Element[] {
-  const escaped = words.split(" ").map((word) => word.replace(/[^\p{L}\p{N}]/gu, (sign) => `\\u{${sign.codePointAt(0)?.toString(16)}}`));
+  const escaped = words
+    .split(" ")
+    .map((word) => word.replace(/[^\p{L}\p{N}]/gu, (sign) => `\\u{${sign.codePointAt(0)?.toString(16)}}`));
   const pattern = new RegExp(escaped.join("\\s*"), "iu");
   const found: Element[] = [];
   const descend = (parent: Element | ShadowRoot): boolean => {
-    if (parent instanceof Element && /^(script|style|noscript|head|textarea)$/.test(parent.localName)) return pattern.test(parent.textContent ?? "");
+    if (parent instanceof Element && /^(script|style|noscript|head|textarea)$/.test(parent.localName))
+      return pattern.test(parent.textContent ?? "");
     if (!pattern.test(parent.textContent ?? "")) return false;
     let inChild = false;
-    for (let child = parent.firstElementChild; child; child = child.nextElementSibling) inChild = descend(child) || inChild;
+    for (let child = parent.firstElementChild; child; child = child.nextElementSibling)
+      inChild = descend(child) || inChild;
     const ownText = () => [...parent.childNodes].some((node) => node instanceof Text && pattern.test(node.data));
     if (!inChild || ownText()) found.push(parent instanceof ShadowRoot ? parent.host : parent);
     return true;
@@ -77,14 +83,17 @@ function byText(text: string): Ranked[] {
   const ranks = new Map<Element, number>();
   const offer = (element: Element, rank: number) => ranks.set(element, Math.min(rank, ranks.get(element) ?? rank));
   for (const element of holding(squeeze(text))) {
-    const own = squeeze((shadowOf(element) && !element.textContent ? shadowOf(element) : element)?.textContent?.slice(0, 2000) ?? "");
+    const own = squeeze(
+      (shadowOf(element) && !element.textContent ? shadowOf(element) : element)?.textContent?.slice(0, 2000) ?? "",
+    );
     const control = closest(element, roles.isControl);
     const exactness = own === squeeze(text) ? 0 : fold(own) === wanted ? 2 : 5;
     const lifted = control && isVisible(element) && !roles.takesValue(control, roles.roleOf(control));
     offer(lifted ? control : element, exactness + (control ? 0 : 1));
   }
   for (const element of queryAll("input[type=submit], input[type=button], input[type=reset], [aria-label], img[alt]")) {
-    if (fold(roles.statedName(element)) === wanted) offer(element, element.localName === "input" && roles.roleOf(element) === "button" ? 0 : 4);
+    if (fold(roles.statedName(element)) === wanted)
+      offer(element, element.localName === "input" && roles.roleOf(element) === "button" ? 0 : 4);
   }
   return [...ranks];
 }
@@ -92,7 +101,9 @@ function byText(text: string): Ranked[] {
 function byLabel(label: string): Ranked[] {
   const bare = (name: string) => fold(name).replace(/[\s:*]+$/, "");
   const wanted = bare(label);
-  const labelled = queryAll("input:not([type=hidden]), textarea, select, button, fieldset, [contenteditable], [role], [aria-label], [aria-labelledby], [title]");
+  const labelled = queryAll(
+    "input:not([type=hidden]), textarea, select, button, fieldset, [contenteditable], [role], [aria-label], [aria-labelledby], [title]",
+  );
   const found = labelled.flatMap((element): Ranked[] => {
     const [name, hint] = [bare(roles.statedName(element)), bare(roles.hintedName(element))];
     const exactness = [name === wanted, hint === wanted, name.includes(wanted), hint.includes(wanted)].indexOf(true);
@@ -102,7 +113,9 @@ function byLabel(label: string): Ranked[] {
   if (found.length) return found;
   // A label that is tied to nothing still names the one control beside it.
   return holding(squeeze(label)).flatMap((element): Ranked[] => {
-    const beside = [...(parentOf(element)?.querySelectorAll("*") ?? [])].filter((e) => roles.takesValue(e, roles.roleOf(e)) && isVisible(e));
+    const beside = [...(parentOf(element)?.querySelectorAll("*") ?? [])].filter(
+      (e) => roles.takesValue(e, roles.roleOf(e)) && isVisible(e),
+    );
     return element.closest("label") && beside.length === 1 && beside[0] ? [[beside[0], 12]] : [];
   });
 }
@@ -115,7 +128,9 @@ function isReachable(element: Element): boolean {
 function surroundings(element: Element): string {
   const own = (element.textContent ?? "").trim().length;
   const around = closest(element, (e) => !contains(element, e) && (e.textContent ?? "").trim().length > own);
-  return around instanceof HTMLElement && around !== document.body ? ` in ${quote(squeeze(around.innerText.slice(0, 200)), 50)}` : "";
+  return around instanceof HTMLElement && around !== document.body
+    ? ` in ${quote(squeeze(around.innerText.slice(0, 200)), 50)}`
+    : "";
 }
 
 export function choice(element: Element): string {
@@ -125,7 +140,8 @@ export function choice(element: Element): string {
 export function meetRoots(thorough: boolean): void {
   if (thorough || scannedAt < 0 || !isLarge()) scan(document);
   else if (scannedAt !== activity.growth) {
-    for (const record of activity.records) for (const node of record.addedNodes) if (node instanceof Element) scan(node);
+    for (const record of activity.records)
+      for (const node of record.addedNodes) if (node instanceof Element) scan(node);
   }
   scannedAt = activity.growth;
 }

@@ -19,7 +19,16 @@ let accepts: ((hit: Element) => boolean) | undefined;
 let verdict: Verdict = {};
 let interceptor: ((event: Event) => void) | undefined;
 
-const pointerEvents = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const pointerEvents = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "auxclick",
+  "dblclick",
+  "contextmenu",
+];
 
 function onPointer(event: Event): void {
   if (!accepts || !event.isTrusted || !(event instanceof MouseEvent)) return;

@@ -80,7 +80,9 @@ const methods = {
   showsChoice: (id: number, label: string) => showsChoice(elementOf(id), label),
   takesMany: (id: number) => elementOf(id).matches("[multiple], [aria-multiselectable=true] *"),
   limits(id: number) {
-    const [least, most] = ["min", "max"].map((end) => Number.parseFloat(elementOf(id).getAttribute(`aria-value${end}`) ?? ""));
+    const [least, most] = ["min", "max"].map((end) =>
+      Number.parseFloat(elementOf(id).getAttribute(`aria-value${end}`) ?? ""),
+    );
     return { least, most };
   },
 };
@@ -93,7 +95,8 @@ async function call(documentNumber: number, method: keyof typeof methods, args: 
     return JSON.stringify({ value, hosts: hasCandidates() });
   } catch (error) {
     if (error instanceof Gone) return JSON.stringify({ gone: true });
-    const refusal = error instanceof Refusal ? error.message : `The page could not be read: ${quote(String(error), 200)}`;
+    const refusal =
+      error instanceof Refusal ? error.message : `The page could not be read: ${quote(String(error), 200)}`;
     return JSON.stringify({ refusal });
   }
 }

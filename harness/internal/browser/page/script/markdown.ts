@@ -12,7 +12,11 @@ const hardSpace = "\ufdd0";
 const hardBreak = "\ufdd1";
 
 function tidy(text: string): string {
-  return text.replace(/ +/g, " ").replace(/ ?\n ?/g, "\n").replace(/\n{3,}/g, "\n\n").trim();
+  return text
+    .replace(/ +/g, " ")
+    .replace(/ ?\n ?/g, "\n")
+    .replace(/\n{3,}/g, "\n\n")
+    .trim();
 }
 
 function block(text: string): string {
@@ -46,7 +50,12 @@ export function markdown(start: Element, frames: Record<string, string[]>): stri
     const all = (rows.pop() ?? []).filter((cells) => cells.length > 0);
     if (all.some((cells) => cells.some((cell) => cell.includes("| --- |")))) return block(all.flat().join("\n\n"));
     const width = all.reduce((most, cells) => Math.max(most, cells.length), 0);
-    const line = (cells: string[]) => `| ${Array.from({ length: width }, (_, i) => squeeze(cells[i] ?? "").replace(/\|/g, "\\|").replaceAll(hardBreak, " ")).join(" | ")} |`;
+    const line = (cells: string[]) =>
+      `| ${Array.from({ length: width }, (_, i) =>
+        squeeze(cells[i] ?? "")
+          .replace(/\|/g, "\\|")
+          .replaceAll(hardBreak, " "),
+      ).join(" | ")} |`;
     const lines = all.map(line);
     if (lines.length) lines.splice(1, 0, line(Array(width).fill("---")));
     return block(caption) + block(lines.join("\n"));
@@ -54,7 +63,13 @@ export function markdown(start: Element, frames: Record<string, string[]>): stri
 
   const item = (element: Element, text: string): string => {
     const list = element.parentElement;
-    if (list instanceof HTMLOListElement) counts.set(list, element.hasAttribute("value") ? Number(element.getAttribute("value")) : (counts.get(list) ?? list.start - 1) + 1);
+    if (list instanceof HTMLOListElement)
+      counts.set(
+        list,
+        element.hasAttribute("value")
+          ? Number(element.getAttribute("value"))
+          : (counts.get(list) ?? list.start - 1) + 1,
+      );
     const bullet = list instanceof HTMLOListElement ? `${counts.get(list)}. ` : "- ";
     return text && `\n${bullet}${text.replace(/\n+/g, `\n${hardSpace.repeat(bullet.length)}`)}`;
   };
@@ -86,7 +101,9 @@ export function markdown(start: Element, frames: Record<string, string[]>): stri
     if (tag === "blockquote") return block(tidy(inner()).replace(/^/gm, "> "));
     if (/^(p|ul|ol|dl|hr)$/.test(tag)) return block(inner());
     if (style.display.startsWith("inline-")) return ` ${inner()} `;
-    return /^(inline|contents|ruby)/.test(style.display) ? inner() : `\n${inner().replace(/^\n(?!\n)|(?<!\n)\n$/g, "")}\n`;
+    return /^(inline|contents|ruby)/.test(style.display)
+      ? inner()
+      : `\n${inner().replace(/^\n(?!\n)|(?<!\n)\n$/g, "")}\n`;
   };
 
   return tidy(render(start, "shown")).replaceAll(hardSpace, " ").replaceAll(hardBreak, "\n");

@@ -52,7 +52,8 @@ export function watch(): void {
     watchRoots(observe);
   }
   addEventListener("scroll", noteScroll, { capture: true, passive: true });
-  for (const type of ["transitionend", "animationend", "readystatechange", "input", "toggle"]) addEventListener(type, wake, true);
+  for (const type of ["transitionend", "animationend", "readystatechange", "input", "toggle"])
+    addEventListener(type, wake, true);
   note(observer.takeRecords());
   awaited = true;
 }

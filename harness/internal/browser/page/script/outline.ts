@@ -145,7 +145,9 @@ class Writer {
   private isUncovered(element: Element, style: CSSStyleDeclaration): boolean {
     const { modal } = this.options;
     if (element === modal) return true;
-    return /fixed|absolute/.test(style.position) && modal !== undefined && !contains(element, modal) && isOnTop(element);
+    return (
+      /fixed|absolute/.test(style.position) && modal !== undefined && !contains(element, modal) && isOnTop(element)
+    );
   }
 
   private shown(element: Element, style: CSSStyleDeclaration, parentCursor: string): void {
@@ -213,7 +215,8 @@ class Writer {
     // Widgets keep a hidden native twin for forms.
     if (roles.isField(element) && role !== "fileinput" && element.matches("[aria-hidden=true][tabindex='-1']")) return;
     const wasInControl = this.inControl;
-    const wrapsField = role === "combobox" && !roles.isField(element) && element.querySelector("input:not([type=hidden])");
+    const wrapsField =
+      role === "combobox" && !roles.isField(element) && element.querySelector("input:not([type=hidden])");
     this.inControl = true;
     const content = roles.takesValue(element, role) && !wrapsField ? [] : gatherContent();
     this.inControl = wasInControl;
@@ -228,7 +231,8 @@ class Writer {
     const short = plain && text.length <= longestName;
     const name = roles.statedName(element) || (short && text) || (content.length ? "" : roles.nameOf(element));
     let words = name ? `${role} ${quote(name, 2 * longestName)}` : role + (content.length ? "" : roles.clueOf(element));
-    if (short && name !== text && /[\p{L}\p{N}]/u.test(text) && !fold(name).includes(fold(text))) words += ` shows ${quote(text)}`;
+    if (short && name !== text && /[\p{L}\p{N}]/u.test(text) && !fold(name).includes(fold(text)))
+      words += ` shows ${quote(text)}`;
     words += `${roles.stateOf(element, role, element === this.start ? 2000 : undefined)} ${marker(element)}`;
     this.nest(words, short ? [] : content);
   }
@@ -284,12 +288,16 @@ class Writer {
     const cells: Line[][] = [];
     const { cursor } = style;
     eachShownChild(element, (child) => {
-      if (child instanceof Element && child.checkVisibility()) cells.push(this.gather(() => this.element(child, "shown", cursor)));
-      else if (child instanceof HTMLSlotElement) for (const cell of child.assignedElements()) cells.push(this.gather(() => this.element(cell, "shown", cursor)));
+      if (child instanceof Element && child.checkVisibility())
+        cells.push(this.gather(() => this.element(child, "shown", cursor)));
+      else if (child instanceof HTMLSlotElement)
+        for (const cell of child.assignedElements()) cells.push(this.gather(() => this.element(cell, "shown", cursor)));
     });
     if (cells.every((cell) => cell.length === 0)) return;
     // A table that lays out the page has no columns worth keeping.
-    if (cells.some((cell) => cell.length > 8 || cell.some((line) => line.words[0] === "|" || line.words.length > 1000))) {
+    if (
+      cells.some((cell) => cell.length > 8 || cell.some((line) => line.words[0] === "|" || line.words.length > 1000))
+    ) {
       this.append(cells.flat());
       return;
     }

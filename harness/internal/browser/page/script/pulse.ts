@@ -5,7 +5,8 @@ import { activity } from "./mutations";
 import { isLarge, roots } from "./tree";
 
 type TaskOptions = { priority?: "background"; delay?: number };
-const tasks = (globalThis as unknown as { scheduler: { postTask(run: () => void, options: TaskOptions): void } }).scheduler;
+const tasks = (globalThis as unknown as { scheduler: { postTask(run: () => void, options: TaskOptions): void } })
+  .scheduler;
 
 export interface Pulse {
   timers: boolean;
@@ -66,13 +67,15 @@ export async function nextFrame(): Promise<void> {
   await queuedTasks();
 }
 
-const reshaping = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|(max|min)?(height|width)|grid|flex)/i;
+const reshaping =
+  /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|(max|min)?(height|width)|grid|flex)/i;
 const revealing = /^(opacity|visibility|display|clip)/;
 
 function affects(animation: Animation, ...kinds: RegExp[]): boolean {
   const { effect } = animation;
   if (animation.playState !== "running" || !(effect instanceof KeyframeEffect) || effect.pseudoElement) return false;
-  if (animation.timeline !== document.timeline || effect.getComputedTiming().endTime === Number.POSITIVE_INFINITY) return false;
+  if (animation.timeline !== document.timeline || effect.getComputedTiming().endTime === Number.POSITIVE_INFINITY)
+    return false;
   return effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => kinds.some((kind) => kind.test(key))));
 }
 

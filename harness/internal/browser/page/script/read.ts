@@ -63,7 +63,10 @@ function links(scope: Element, { frames }: Request): string[] {
     if (element.localName.endsWith("frame")) return isRendered(element) ? (frames[frameIn(element) ?? ""] ?? []) : [];
     const href = element.matches("a, area") ? element.getAttribute("href") : null;
     if (href === null) return [];
-    return JSON.stringify({ text: clip(nameOf(element), 200), href: clip(URL.parse(href, element.baseURI)?.href ?? href, 2000) });
+    return JSON.stringify({
+      text: clip(nameOf(element), 200),
+      href: clip(URL.parse(href, element.baseURI)?.href ?? href, 2000),
+    });
   });
 }
 
@@ -90,7 +93,10 @@ export function read(elements: Element[] | undefined, request: Request): Part {
     case "snapshot":
       return partOfLines(snapshot(elements, request), request);
     case "links":
-      return partOfLines(scopes.flatMap((scope) => links(scope, request)), request);
+      return partOfLines(
+        scopes.flatMap((scope) => links(scope, request)),
+        request,
+      );
     case "text":
       return partOfText(scopes.map((scope) => markdown(scope, request.frames)).join("\n\n"), request);
     case "html":

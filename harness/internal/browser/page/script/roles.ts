@@ -82,11 +82,14 @@ export function isField(element: Element): element is HTMLInputElement | HTMLTex
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement)) return false;
   // A password stays one after "show password" has made its field plain text.
-  return element.type === "password" || (element.type === "text" && /password/i.test(element.autocomplete + element.name));
+  return (
+    element.type === "password" || (element.type === "text" && /password/i.test(element.autocomplete + element.name))
+  );
 }
 
 export function isDisabled(element: Element): boolean {
-  const disabled = (e: Element) => e.getAttribute("aria-disabled") === "true" || (isControl(e) && e.matches(":disabled"));
+  const disabled = (e: Element) =>
+    e.getAttribute("aria-disabled") === "true" || (isControl(e) && e.matches(":disabled"));
   return closest(element, disabled) !== undefined;
 }
 
@@ -190,8 +193,10 @@ export function describe(element: Element): string {
 }
 
 export function valueIn(element: Element): string {
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(", ");
-  if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(", ");
+  if (element instanceof HTMLSelectElement)
+    return [...element.selectedOptions].map((option) => option.label).join(", ");
+  if (element instanceof HTMLInputElement && element.files)
+    return [...element.files].map((file) => file.name).join(", ");
   if (isField(element)) return element.value;
   const stated = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
   if (stated !== null) return stated;
@@ -209,14 +214,26 @@ function valueWords(element: Element, role: string, mostOptions: number): string
     words += `${element.multiple ? " multiple" : ""} of ${quoteList(labels, mostOptions)}`;
   }
   if (role === "slider") {
-    const bound = (name: string, usual: string) => element.getAttribute(`aria-value${name}`) ?? element.getAttribute(name) ?? usual;
+    const bound = (name: string, usual: string) =>
+      element.getAttribute(`aria-value${name}`) ?? element.getAttribute(name) ?? usual;
     words += ` ${Number(bound("min", "0"))}..${Number(bound("max", "100"))}`;
   }
-  if (element instanceof HTMLInputElement && /date|time|month|week|color/.test(element.type)) words += ` ${element.type}`;
+  if (element instanceof HTMLInputElement && /date|time|month|week|color/.test(element.type))
+    words += ` ${element.type}`;
   return words;
 }
 
-const ariaStates = ["checked", "pressed", "selected", "expanded", "current", "required", "readonly", "disabled", "busy"];
+const ariaStates = [
+  "checked",
+  "pressed",
+  "selected",
+  "expanded",
+  "current",
+  "required",
+  "readonly",
+  "disabled",
+  "busy",
+];
 
 /** The value and the states, each after a space. */
 export function stateOf(element: Element, role: string, mostOptions = 8): string {
@@ -229,7 +246,8 @@ export function stateOf(element: Element, role: string, mostOptions = 8): string
     else if (name === "expanded") states.add("collapsed");
   }
   if (role !== "link" && element.matches(":disabled")) states.add("disabled");
-  if (element.localName === "summary") states.add(element.parentElement?.hasAttribute("open") ? "expanded" : "collapsed");
+  if (element.localName === "summary")
+    states.add(element.parentElement?.hasAttribute("open") ? "expanded" : "collapsed");
   let invalid = element.getAttribute("aria-invalid") === "true" ? " invalid" : "";
   if (isField(element)) {
     if (element.matches(":checked")) states.add("checked");

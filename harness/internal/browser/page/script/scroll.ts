@@ -17,7 +17,8 @@ function topOf(text: Text): number {
 export function scrollNote(element: Element, first: Text | undefined, last: Text | undefined, lines: number): string {
   const area = element === document.body ? pageScroller() : element;
   const { scrollTop, clientHeight, scrollHeight } = area;
-  const sparse = first && last && lines >= 3 && scrollHeight > 3 * clientHeight && topOf(last) - topOf(first) < scrollHeight / 2;
+  const sparse =
+    first && last && lines >= 3 && scrollHeight > 3 * clientHeight && topOf(last) - topOf(first) < scrollHeight / 2;
   const position = `scrolls, at ${Math.round(scrollTop)} of ${scrollHeight - clientHeight} px`;
   if (area === element) return sparse ? `${position}, virtual: browser_scroll renders more` : position;
   return sparse && lines >= 20 ? `${position}, and may render more on browser_scroll` : "";
@@ -25,14 +26,19 @@ export function scrollNote(element: Element, first: Text | undefined, last: Text
 
 function canScroll(element: Element, by: Point): boolean {
   const style = getComputedStyle(element);
-  const scrolls = (overflow: string) => (element === pageScroller() ? overflow !== "hidden" : /auto|scroll/.test(overflow));
+  const scrolls = (overflow: string) =>
+    element === pageScroller() ? overflow !== "hidden" : /auto|scroll/.test(overflow);
   if (by.x && scrolls(style.overflowX) && element.scrollWidth > element.clientWidth + 1) return true;
   return by.y !== 0 && scrolls(style.overflowY) && element.scrollHeight > element.clientHeight + 1;
 }
 
 function scrollerFor(target: Element | undefined, by: Point): Element | undefined {
   if (target && canScroll(target, by)) return target;
-  const around = target ? closest(target, (e) => canScroll(e, by)) : canScroll(pageScroller(), by) ? pageScroller() : undefined;
+  const around = target
+    ? closest(target, (e) => canScroll(e, by))
+    : canScroll(pageScroller(), by)
+      ? pageScroller()
+      : undefined;
   if (around && (!target || around !== pageScroller())) return around;
   const area = (element: Element) => element.clientWidth * element.clientHeight;
   const inside = queryAll("*", target).filter((element) => canScroll(element, by) && isVisible(element));
@@ -50,5 +56,7 @@ export function scrollBy(target: Element | undefined, by: Point | undefined): st
   if (by?.x) axes.push(`x ${Math.round(area.scrollLeft)} of ${area.scrollWidth - area.clientWidth}`);
   if (by?.y !== 0) axes.push(`y ${Math.round(area.scrollTop)} of ${area.scrollHeight - area.clientHeight}`);
   const moved = before !== [area.scrollLeft, area.scrollTop].join();
-  return moved ? `Scrolled ${name} to ${axes.join(", ")}.` : `Did not scroll: ${name} is already at its end, ${axes.join(", ")}.`;
+  return moved
+    ? `Scrolled ${name} to ${axes.join(", ")}.`
+    : `Did not scroll: ${name} is already at its end, ${axes.join(", ")}.`;
 }

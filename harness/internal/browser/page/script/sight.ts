@@ -17,7 +17,12 @@ export function sightOf(element: Element, style: CSSStyleDeclaration, inherited:
   const { display } = style;
   if (display === "none" || unrendered.test(element.localName) || isFadedOut(element, style)) return "gone";
   if (inherited === "clipped" && !escapesClip(element, style)) return "clipped";
-  if (style.overflowY !== "visible" && display !== "inline" && display !== "contents" && element instanceof HTMLElement) {
+  if (
+    style.overflowY !== "visible" &&
+    display !== "inline" &&
+    display !== "contents" &&
+    element instanceof HTMLElement
+  ) {
     const empty = element.clientHeight === 0 || element.clientWidth === 0;
     if (empty && element !== document.body && element.localName !== "input") return "clipped";
   }
@@ -26,7 +31,9 @@ export function sightOf(element: Element, style: CSSStyleDeclaration, inherited:
 
 function escapesClip(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.position === "fixed") return true;
-  return style.position === "absolute" && element instanceof HTMLElement && (element.offsetParent?.clientHeight ?? 0) > 0;
+  return (
+    style.position === "absolute" && element instanceof HTMLElement && (element.offsetParent?.clientHeight ?? 0) > 0
+  );
 }
 
 export function eachShownChild(element: Element, visit: (child: Node) => void): void {
@@ -46,7 +53,9 @@ export function isOnTop(element: Element): boolean {
 
 function isBackdrop(element: Element): boolean {
   const box = element.getBoundingClientRect();
-  return box.width >= innerWidth - 20 && box.height >= innerHeight - 20 && getComputedStyle(element).position === "fixed";
+  return (
+    box.width >= innerWidth - 20 && box.height >= innerHeight - 20 && getComputedStyle(element).position === "fixed"
+  );
 }
 
 /** The dialog that keeps the pointer from the rest of the page. Many say modal and do not. */
