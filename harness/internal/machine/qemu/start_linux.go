@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"syscall"
+	"time"
 
 	"porthole/harness/internal/machine"
 	"porthole/harness/internal/machine/sandbox"
@@ -121,7 +122,7 @@ func serveShare(v *vm.VM, share machine.Share) (*os.File, error) {
 // supervise starts a process that the machine cannot do without, and that ends with the machine or
 // with the harness. It hands the process its ExtraFiles for good.
 func supervise(v *vm.VM, cmd *exec.Cmd) error {
-	cmd.Env = []string{}
+	cmd.Env, cmd.WaitDelay = []string{}, 5*time.Second
 	cmd.Stdout, cmd.Stderr = &v.Console, &v.Console
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	ended, err := machine.Launch(cmd)
