@@ -47,7 +47,7 @@ func openShop() shop {
 			token := r.URL.RawQuery
 			http.SetCookie(w, &http.Cookie{Name: "session", Value: token, HttpOnly: true})
 			http.SetCookie(w, &http.Cookie{Name: "lasting", Value: token, MaxAge: 3600, Secure: true, SameSite: http.SameSiteLaxMode})
-			rig.Page(shopScript + `<script>
+			rig.Page(shopScript+`<script>
 				const token = location.search.slice(1);
 				localStorage.token = token;
 				put("token", token).then(() => tell("signed in " + token));
@@ -60,7 +60,7 @@ func openShop() shop {
 				}
 				return ""
 			}
-			rig.Page(shopScript + fmt.Sprintf(`<script>
+			rig.Page(shopScript+fmt.Sprintf(`<script>
 				store().then(things => done(things.get("token"))).then(Indexed =>
 					tell(location.search + JSON.stringify({Session: %q, Lasting: %q, Local: localStorage.token, Indexed})));
 			</script>`, cookie("session"), cookie("lasting"))).ServeHTTP(w, r)

@@ -20,7 +20,7 @@ func TestLargeTransferArrivesWhole(t *testing.T) {
 	reply, err := newWorld(t).boot(Browser).exchange(publicServer, message)
 	g := NewWithT(t)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(reply == message).To(BeTrue())
+	g.Expect(strings.Compare(reply, message)).To(BeZero())
 }
 
 func TestBrowserReachesEveryPortOfAWorkspaceMachine(t *testing.T) {

@@ -87,7 +87,7 @@ type authenticated struct {
 
 func (a authenticated) Read(p []byte) (int, error) {
 	n, err := a.content.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = damaged(a.path)
 	}
 	return n, err
