@@ -25,6 +25,7 @@ func (c *cli) commands() []*cobra.Command {
 		c.runCommand(),
 		c.serveCommand(),
 		c.settingsCommand(),
+		c.forgetCommand(),
 		c.relayCommand(),
 		c.imageCommand(),
 		c.tokenCommand(),

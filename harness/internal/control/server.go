@@ -42,6 +42,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET "+api.PathSettings, handler(s.listSettings))
 	mux.Handle("PUT "+api.PathSettings, handler(s.changeSetting))
 	mux.Handle("POST "+api.PathReloadSettings, handler(s.reloadSettings))
+	mux.Handle("DELETE "+api.PathProfile, handler(s.forget))
 	s.addRelayRoutes(mux)
 	return mux
 }

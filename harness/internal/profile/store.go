@@ -39,9 +39,6 @@ func NewStore(home api.Home) *Store {
 	return store
 }
 
-// Dir is the folder of all profiles. No tool or machine may be given access to it.
-func (s *Store) Dir() string { return s.dir }
-
 // Open returns a workspace's profile, having checked every byte of it. It makes
 // a key only for a workspace that has nothing saved.
 func (s *Store) Open(ctx context.Context, workspace string) (*Profile, error) {

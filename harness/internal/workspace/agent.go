@@ -42,6 +42,9 @@ func (w *Workspace) Connect(farEnd farend.FarEnd) *Agent {
 func (w *Workspace) addAgent(a *Agent) *Agent {
 	a.session = tools.NewSession(toolsView{a})
 	a.relay = a.joinRelay()
+	if warning := w.profileWarning(); warning != "" {
+		a.session.Notify(warning)
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.agents[a] = struct{}{}

@@ -21,7 +21,7 @@ func describeLoss(cause lifecycle.Cause, urls []string) string {
 	why := map[lifecycle.Cause]string{
 		lifecycle.Idle:      "was torn down while idle",
 		lifecycle.Crashed:   "crashed or was killed",
-		lifecycle.Restarted: "was restarted by a change of settings",
+		lifecycle.Restarted: "was restarted by a change of settings or by `porthole forget`",
 		lifecycle.Closed:    "was shut down",
 	}[cause]
 	line := "The browser is new: the last one " + why + ". " + whatIsLost

@@ -20,6 +20,7 @@ import (
 	"porthole/harness/internal/machine"
 	"porthole/harness/internal/mcpserver"
 	"porthole/harness/internal/pool"
+	"porthole/harness/internal/profile"
 	"porthole/harness/internal/tools"
 	"porthole/images/guest"
 )
@@ -37,10 +38,11 @@ type Manager struct {
 	Config
 	Relays Relays
 
-	pool  *pool.Pool[*spare]
-	seats *seats
-	mcp   func() *mcpserver.Server
-	calls func() *callCounts
+	pool     *pool.Pool[*spare]
+	seats    *seats
+	profiles *profile.Store
+	mcp      func() *mcpserver.Server
+	calls    func() *callCounts
 
 	mu         sync.Mutex
 	workspaces map[string]*Workspace // by ID; nil once closed
@@ -50,7 +52,7 @@ type Manager struct {
 // NewManager returns a manager with no workspace. It starts nothing.
 func NewManager(config Config) *Manager {
 	m := &Manager{Config: config, workspaces: map[string]*Workspace{}, watchers: map[*func()]struct{}{}, seats: newSeats()}
-	m.Relays = m.newRelays()
+	m.Relays, m.profiles = m.newRelays(), profile.NewStore(config.Home)
 	m.pool = pool.New(func(ctx context.Context) (*spare, error) { return startSpare(ctx, config.Driver) })
 	// Built at first use, while Chromium starts, and not before it.
 	list := sync.OnceValue(tools.List)

@@ -11,6 +11,7 @@ import (
 	"porthole/harness/internal/farend"
 	"porthole/harness/internal/lan"
 	"porthole/harness/internal/machine"
+	"porthole/harness/internal/profile"
 	"porthole/harness/internal/workspace/lifecycle"
 )
 
@@ -31,7 +32,12 @@ func startSpare(ctx context.Context, driver machine.Driver) (*spare, error) {
 	if err != nil {
 		return nil, err
 	}
-	pipe, err := instance.Guest.StartChromium(ctx)
+	return startChromium(ctx, instance)
+}
+
+// startChromium closes the machine if it fails.
+func startChromium(ctx context.Context, instance *machine.Instance, extraFlags ...string) (*spare, error) {
+	pipe, err := instance.Guest.StartChromium(ctx, extraFlags...)
 	if err != nil {
 		return nil, errors.Join(err, instance.Close())
 	}
@@ -58,6 +64,9 @@ type sidecar struct {
 	workspace *Workspace
 	detach    func()
 
+	usesProfile bool
+	saver       *profile.Saver // nil unless the profile has been restored
+
 	portsMu sync.Mutex
 	ports   map[int]farend.FarEnd // to where each forwarded port leads; nil is the workspace's own
 }
@@ -74,6 +83,11 @@ func (w *Workspace) claim(ctx context.Context) (*sidecar, error) {
 		return nil, err
 	}
 	s := &sidecar{spare: claimed, workspace: w, ports: map[int]farend.FarEnd{}}
+	if err := s.restoreProfile(ctx); err != nil {
+		s.releaseProfile(lifecycle.Crashed)
+		defer w.manager.seats.leave()
+		return nil, errors.Join(err, s.Close())
+	}
 	s.detach = w.LAN.Attach(lan.Browser, claimed.Frames())
 	s.browser.Bind(browser.Env{
 		Files:     s.Guest,
@@ -89,6 +103,7 @@ func (w *Workspace) claim(ctx context.Context) (*sidecar, error) {
 func (s *sidecar) Busy() bool { return s.browser.Busy() }
 
 func (s *sidecar) Suspend(ctx context.Context) error {
+	s.suspendProfile(ctx)
 	err := s.Pause(ctx)
 	s.workspace.log.Info("browser suspended", "error", err)
 	return err
@@ -97,6 +112,7 @@ func (s *sidecar) Suspend(ctx context.Context) error {
 func (s *sidecar) Resume(ctx context.Context) error {
 	err := s.spare.Resume(ctx)
 	if err == nil {
+		s.resumeProfile()
 		s.browser.CatchUp(ctx)
 	}
 	s.workspace.log.Info("browser resumed", "error", err)
@@ -106,6 +122,7 @@ func (s *sidecar) Resume(ctx context.Context) error {
 func (s *sidecar) End(cause lifecycle.Cause) {
 	w := s.workspace
 	loss := describeLoss(cause, s.browser.URLs())
+	s.releaseProfile(cause)
 	err := s.Close()
 	s.detach()
 	w.LAN.ClearForwards()

@@ -30,6 +30,7 @@ type Workspace struct {
 	settings *liveSettings
 	runner   *workmachine.Shared
 	script   func() *Agent
+	profile  profileState
 
 	mu      sync.Mutex
 	farEnd  farend.FarEnd
@@ -105,8 +106,9 @@ func (w *Workspace) Status() api.Workspace {
 			lifecycle.Running:   api.BrowserRunning,
 			lifecycle.Suspended: api.BrowserSuspended,
 		}[phase],
-		URLs:  []string{},
-		Ports: append([]int{}, w.LAN.Ports()...),
+		Warning: w.profileWarning(),
+		URLs:    []string{},
+		Ports:   append([]int{}, w.LAN.Ports()...),
 	}
 	if s != nil {
 		status.URLs = append(status.URLs, s.browser.URLs()...)
