@@ -24,6 +24,7 @@ suggests:
 contents:
   - {src: "${TREE}", dst: /usr, type: tree, expand: true}
   - {src: ci/packaging/apparmor, dst: /usr/share/porthole/apparmor}
+  - {src: ci/packaging/porthole.service, dst: /usr/share/porthole/porthole.service}
 scripts:
   postinstall: ci/packaging/postinst
   postremove: ci/packaging/postrm

@@ -2,16 +2,15 @@
 package vm_test
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 	"testing"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"porthole/e2e/internal/machinespecs"
 	"porthole/e2e/internal/rig"
 )
 
@@ -22,19 +21,7 @@ const emulatedPatience = 5 * time.Minute
 const imageVariable = "PORTHOLE_E2E_IMAGE"
 
 func TestMain(m *testing.M) {
-	// The build needs Debian's mirror, which is out of reach once the specs have their own network.
-	if os.Getenv(imageVariable) == "" {
-		build := exec.Command(rig.Path("ci/image"))
-		build.Stderr = os.Stderr
-		dir, err := build.Output()
-		if err == nil {
-			err = os.Setenv(imageVariable, strings.TrimSpace(string(dir)))
-		}
-		if err != nil {
-			fmt.Fprintln(os.Stderr, "ci/image:", err)
-			os.Exit(1)
-		}
-	}
+	rig.Prepare(imageVariable, "ci/image")
 	rig.Main(m)
 }
 
@@ -57,3 +44,5 @@ var _ = It("passes the machine contract on qemu-tcg", func(ctx SpecContext) {
 	contract.Env = append(os.Environ(), "PORTHOLE_HOME="+home.Dir, "PORTHOLE_DRIVER=qemu-tcg")
 	Expect(rig.Finish(contract).OK()).To(And(ContainSubstring("the driver is qemu-tcg"), ContainSubstring("--- PASS: TestContract ")))
 })
+
+var _ = machinespecs.Specs("qemu-tcg", emulatedHome, emulatedPatience)
