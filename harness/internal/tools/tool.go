@@ -85,7 +85,7 @@ func (t tool) reading() tool {
 }
 
 func declared() []tool {
-	return slices.Concat(navigationTools(), tabTools(), readingTools(), inputTools(), fileTools(), personTools())
+	return slices.Concat(navigationTools(), tabTools(), readingTools(), lookTools(), logTools(), inputTools(), fileTools(), personTools())
 }
 
 // List returns the tools as MCP describes them.

@@ -63,6 +63,16 @@ func (r Recording) HasRoom() bool {
 	return err == nil && info.Size() < maxBytes
 }
 
+// IsNew reports whether the recording has no call yet.
+func (r Recording) IsNew() bool {
+	opened, err := r.open()
+	if err != nil {
+		return false
+	}
+	defer opened.file.Close()
+	return opened.size == opened.headerBytes
+}
+
 // Add appends a call. Starting with the line break keeps it clear of a line that a crash left unfinished.
 func (r Recording) Add(call Call) error {
 	line, err := json.Marshal(call)
@@ -87,9 +97,9 @@ func orOff(err error) error {
 // reader goes through the part of a recording that was there when it was opened, as often as asked.
 type reader struct {
 	header
-	file *os.File
-	size int64
-	err  error
+	file              *os.File
+	headerBytes, size int64
+	err               error
 }
 
 func (r Recording) open() (*reader, error) {
@@ -98,9 +108,11 @@ func (r Recording) open() (*reader, error) {
 		return nil, orOff(err)
 	}
 	opened := &reader{file: file}
-	if json.NewDecoder(file).Decode(&opened.header) != nil || opened.Version != version {
+	decoder := json.NewDecoder(file)
+	if decoder.Decode(&opened.header) != nil || opened.Version != version {
 		err = fmt.Errorf("%s is damaged, or from another version of Porthole: `porthole trace start` replaces it", r.path)
 	} else {
+		opened.headerBytes = decoder.InputOffset()
 		opened.size, err = file.Seek(0, io.SeekEnd)
 	}
 	if err != nil {

@@ -84,6 +84,11 @@ func TestNothingIsAddedWhenOffOrFull(t *testing.T) {
 	if !recording.HasRoom() {
 		t.Error("a new recording has no room")
 	}
+	wasNew := recording.IsNew()
+	must(t, recording.Add(Call{}))
+	if !wasNew || recording.IsNew() {
+		t.Error("IsNew does not end with the first call")
+	}
 	must(t, os.Truncate(recording.path, maxBytes))
 	if recording.HasRoom() {
 		t.Error("a full recording has room")

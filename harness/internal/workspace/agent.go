@@ -86,9 +86,8 @@ func (a *Agent) Call(ctx context.Context, tool string, arguments json.RawMessage
 
 func (a *Agent) callHere(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
 	began := time.Now()
-	result := a.session.Call(ctx, tool, arguments)
+	result := a.tracedCall(ctx, tool, arguments)
 	a.workspace.manager.calls().record(tool, result.IsError, time.Since(began))
-	a.trace(ctx, began, tool, arguments, result)
 	return result
 }
 

@@ -30,6 +30,7 @@ type Workspace struct {
 	settings *liveSettings
 	runner   *workmachine.Shared
 	script   func() *Agent
+	traced   browser.Follower
 	profile  profileState
 
 	mu      sync.Mutex

@@ -19,7 +19,25 @@ func (l *Log) Console(ctx context.Context, since Mark, level string) (string, er
 	if !slices.Contains([]string{"", "all", levelError, levelWarn, "log", "info", "debug"}, level) {
 		return "", fmt.Errorf("%s is not a level: use error, warn, log, info, debug or all", text.Quote(level, 40))
 	}
-	everyLevel := level == "" || level == "all"
+	if level == "all" {
+		level = ""
+	}
+	switch lines := l.consoleLines(ctx, since, level); {
+	case lines != nil:
+		return strings.Join(lines, "\n"), nil
+	case level != "":
+		return "No console messages of level " + level + ".", nil
+	}
+	return "No console messages.", nil
+}
+
+// Messages words the newest messages after since, of every level.
+func (l *Log) Messages(ctx context.Context, since Mark) []string {
+	return l.consoleLines(ctx, since, "")
+}
+
+func (l *Log) consoleLines(ctx context.Context, since Mark, level string) []string {
+	everyLevel := level == ""
 	l.mu.Lock()
 	entries := slices.Concat(l.errors.after(since), l.messages.after(since))
 	slices.SortFunc(entries, func(a, b entry[*message]) int { return cmp.Compare(a.mark, b.mark) })
@@ -45,12 +63,7 @@ func (l *Log) Console(ctx context.Context, since Mark, level string) (string, er
 	for _, p := range shown {
 		lines = append(lines, p.lines...)
 	}
-	if len(all) == 0 && everyLevel {
-		lines = append(lines, "No console messages.")
-	} else if len(all) == 0 {
-		lines = append(lines, "No console messages of level "+level+".")
-	}
-	return strings.Join(lines, "\n"), nil
+	return lines
 }
 
 // thatFit returns the messages that a reply has room for: the newest errors first, then the newest of the rest.

@@ -109,3 +109,14 @@ func header(raw jsonv2.Value, name string) string {
 	}
 	return ""
 }
+
+// SourceMap returns the map that a style sheet at address links to, or nil if it cannot be had in time.
+func (l *Log) SourceMap(ctx context.Context, address, link string) *sourcemap.Map {
+	ctx, cancel := context.WithTimeout(ctx, l.patience())
+	defer cancel()
+	l.mu.Lock()
+	top := l.top
+	l.mu.Unlock()
+	mapping, _, _ := loadMap(ctx, top, address, link)
+	return mapping
+}

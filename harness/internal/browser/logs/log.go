@@ -129,6 +129,13 @@ func (l *Log) Mark() Mark {
 	return l.last
 }
 
+// Origin returns the origin of the page that the tab shows.
+func (l *Log) Origin() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.top.origin
+}
+
 func (l *Log) nextMark() Mark {
 	l.last++
 	return l.last

@@ -77,3 +77,17 @@ func tally(all []*exchange, keyOf func(*exchange) string) string {
 	}
 	return strings.Join(parts, ", ")
 }
+
+// Failures returns a row for each request that failed after since.
+func (l *Log) Failures(since Mark) (rows []string) {
+	l.mu.Lock()
+	var failed []exchange
+	for _, e := range l.failures.after(since) {
+		failed = append(failed, *e.value)
+	}
+	l.mu.Unlock()
+	for _, x := range failed {
+		rows = append(rows, x.row(""))
+	}
+	return rows
+}

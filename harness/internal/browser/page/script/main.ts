@@ -7,6 +7,7 @@ import { choice, find, meetRoots } from "./find";
 import { listenFirst, pointerReached, takeVerdict } from "./guard";
 import { consider, hasCandidates, takeCandidates } from "./hosts";
 import { identify } from "./identify";
+import { inspect } from "./inspect";
 import { offer, showsChoice } from "./listbox";
 import { markdown } from "./markdown";
 import { watch } from "./mutations";
@@ -14,6 +15,7 @@ import { nextFrame, pulse, resetPulse, runsScripts } from "./pulse";
 import { type Request, read } from "./read";
 import { elementOf, frameIn, Gone, idOf, ownerOf, Refusal, setDocumentNumber, setOwner } from "./refs";
 import { describe, isControl } from "./roles";
+import { expose, scene } from "./scene";
 import { scrollBy } from "./scroll";
 import { adoptClosedRoot, closest, elementAt, focused, isVisible, type Point, topElement } from "./tree";
 import { fold, quote } from "./words";
@@ -76,6 +78,9 @@ const methods = {
   segments: (id: number) => fields.segments(elementOf(id)),
   stage: (id: number, wanted: string) => fields.stage(elementOf(id) as HTMLInputElement, wanted),
   commit: fields.commit,
+  scene,
+  expose: (id: number) => expose(elementOf(id)),
+  inspect: (id: number) => inspect(elementOf(id)),
   offer: (id: number, wanted: string, partial: boolean) => offer(elementOf(id), wanted, partial),
   showsChoice: (id: number, label: string) => showsChoice(elementOf(id), label),
   takesMany: (id: number) => elementOf(id).matches("[multiple], [aria-multiselectable=true] *"),
