@@ -76,7 +76,7 @@ var _ = Describe("The harness", func() {
 		project.Run("call", "navigate", "url=data:text/html,hello").OK()
 		Expect(home.Run("status").OK()).To(And(
 			ContainSubstring("sandbox"), ContainSubstring("host's kernel"), ContainSubstring(project.Dir), ContainSubstring("data:text/html,hello")))
-		Expect(os.Stat(filepath.Join(home.Dir, "run"))).To(HaveField("Mode().Perm()", os.FileMode(0o700)))
+		Expect(os.Stat(filepath.Join(home.Dir, "run"))).To(HaveField("Mode()", os.ModeDir|0o700))
 		for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
 			sockets, _ := os.ReadFile(table)
 			Expect(string(sockets)).NotTo(MatchRegexp(`:0000 0A `), "a socket is listening")

@@ -92,6 +92,7 @@ func serve(ctx context.Context, options serveOptions) (err error) {
 		return err
 	}
 	defer logFile.Close()
+	slog.SetDefault(log)
 	defer func() { log.Info("stopped", "error", err) }()
 
 	driver, err := drivers.Choose(driverConfig(home))

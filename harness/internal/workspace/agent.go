@@ -101,11 +101,11 @@ func (a *Agent) lose(line string) {
 type toolsView struct{ *Agent }
 
 func (v toolsView) Browser(ctx context.Context) (*browser.Browser, func(), error) {
+	mcpserver.Queued(ctx) // the session has put the call in its own queue by now
 	b, release, err := v.workspace.Browser(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	mcpserver.Queued(ctx)
 	v.used.Store(true)
 	if loss := v.loss.Swap(nil); loss != nil {
 		v.session.Notify(*loss)
@@ -126,6 +126,7 @@ func (v toolsView) Create(ctx context.Context, path string, overwrite bool, cont
 }
 
 func (v toolsView) AskHuman(ctx context.Context, message string) error {
+	mcpserver.Queued(ctx)
 	return v.workspace.askHuman(ctx, message)
 }
 
