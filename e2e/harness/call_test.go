@@ -126,6 +126,6 @@ var _ = Describe("porthole doctor", func() {
 	It("finds a Chromium that is there and does not work", func() {
 		result := rig.NewHome("PORTHOLE_CHROMIUM=/usr/bin/false").Run("doctor", "--json")
 		Expect(result.Code).To(Equal(1))
-		Expect(verdicts(result)).To(HaveKeyWithValue("page load", MatchRegexp("^failed.*Chromium")))
+		Expect(verdicts(result)).To(HaveKeyWithValue("page load", MatchRegexp("^failed.*Chromium.*status 1")))
 	})
 })

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"porthole/harness/internal/lan"
 	"porthole/harness/internal/machine"
 	"porthole/harness/internal/profile"
+	"porthole/harness/internal/text"
 	"porthole/harness/internal/workspace/lifecycle"
 )
 
@@ -43,9 +45,20 @@ func startChromium(ctx context.Context, instance *machine.Instance, extraFlags .
 	}
 	b, err := browser.Attach(ctx, pipe)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("Chromium did not start: %w. `porthole doctor` finds the cause.", err), instance.Close())
+		return nil, errors.Join(fmt.Errorf("Chromium did not start: %s. Reinstall it, and check with `porthole doctor`.", lastWords(instance, err)), instance.Close())
 	}
 	return &spare{Instance: instance, browser: b}, nil
+}
+
+// lastWords quotes the guest on how Chromium ended, or else returns what the harness saw.
+func lastWords(instance *machine.Instance, seen error) string {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	words, err := instance.Guest.AwaitChromiumEnd(ctx)
+	if err != nil || words == "" {
+		return seen.Error()
+	}
+	return text.Quote(strings.TrimSpace(words), 600)
 }
 
 // Done is closed when Chromium has ended, alone or with its machine.
