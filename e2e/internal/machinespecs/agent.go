@@ -10,6 +10,7 @@ import (
 	"io"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/BurntSushi/toml"
 	. "github.com/onsi/ginkgo/v2"
@@ -29,15 +30,24 @@ func connect(in *rig.Workspace, command ...string) *rig.Agent {
 }
 
 // awaitBrowser claims a browser. An emulated one may take longer to boot than one call lasts.
-func (s *story) awaitBrowser(agent *rig.Agent, in *rig.Workspace) rig.Reply {
+func (s *story) awaitBrowser(agent *rig.Agent) string {
 	GinkgoHelper()
-	reply := agent.Call("browser_list_tabs", nil)
-	if reply.Failed && browserState(in) == api.BrowserStarting {
-		Eventually(browserState, s.patience, "1s").WithArguments(in).ShouldNot(Equal(api.BrowserStarting))
-		reply = agent.Call("browser_list_tabs", nil)
+	const wholeCall = 50 * time.Second
+	for giveUp := time.Now().Add(s.patience); ; {
+		began := time.Now()
+		reply := agent.Call("browser_list_tabs", nil)
+		if !reply.Failed || time.Since(began) < wholeCall || time.Now().After(giveUp) {
+			return reply.OK()
+		}
 	}
-	reply.OK()
-	return reply
+}
+
+// idleFor sets how long a browser lasts unused.
+func (s *story) idleFor(limit string) {
+	GinkgoHelper()
+	for _, setting := range []string{"teardown_after", "unattended_teardown_after"} {
+		s.project.Run("settings", "set", setting, limit).OK()
+	}
 }
 
 func (s *story) requests() string { return s.project.Read("requests.log") }
@@ -67,7 +77,7 @@ func (s *story) agentSpecs() {
 	It("lets an agent there open its dev server by LAN IP, fill the form and take a screenshot", func() {
 		agent := connect(s.project, s.registeredCommand()...)
 		Expect(agent.Session.InitializeResult().Instructions).To(ContainSubstring(lanIP))
-		s.awaitBrowser(agent, s.project)
+		s.awaitBrowser(agent)
 		agent.Navigate(devServerURL)
 		agent.Fill("label=Email", "ada@example.com")
 		agent.Click("text=Join")
@@ -119,17 +129,16 @@ func (s *story) agentSpecs() {
 
 	It("keeps that agent's tools across a teardown, and the new browser has no trace of the last", func() {
 		agent := connect(s.project, "python3", shimPath)
+		agent.Navigate(devServerURL)
+		agent.Evaluate("localStorage.note = document.cookie = 'member=ada; max-age=9999'")
 		agent.Navigate(devServerURL + "/before")
-		agent.Evaluate("localStorage.note = 'planted'")
 		Expect(s.requests()).To(ContainSubstring("/before cookie=member=ada"))
 
-		s.project.Run("settings", "set", "suspend_after", "1s").OK()
-		s.project.Run("settings", "set", "unattended_teardown_after", "1s").OK()
+		s.idleFor("1s")
 		Eventually(browserState, s.patience, "200ms").WithArguments(s.project).Should(Equal(api.BrowserNone))
-		s.project.Run("settings", "set", "unattended_teardown_after", "1h").OK()
-		s.project.Run("settings", "set", "suspend_after", "1h").OK()
+		s.idleFor("1h")
 
-		Expect(s.awaitBrowser(agent, s.project).Text).To(ContainSubstring(devServerURL+"/before"), "the reply says what was open")
+		Expect(s.awaitBrowser(agent)).To(ContainSubstring(devServerURL+"/before"), "the reply says what was open")
 		agent.Navigate(devServerURL + "/new")
 		Expect(s.requests()).To(ContainSubstring("/new cookie=None"))
 		Expect(agent.Evaluate("'kept ' + localStorage.length")).To(ContainSubstring("kept 0"))
@@ -139,7 +148,7 @@ func (s *story) agentSpecs() {
 		other := s.project.Home.Workspace()
 		agent := connect(other, "python3", shimPath)
 		Expect(s.shell(other, "curl -sS "+devServerURL+"/intruder").Stderr).To(ContainSubstring("connect"))
-		s.awaitBrowser(agent, other)
+		s.awaitBrowser(agent)
 		agent.Fails("browser_navigate", rig.Args{"url": devServerURL + "/intruder"})
 		Expect(s.requests()).NotTo(ContainSubstring("intruder"))
 	})

@@ -15,17 +15,15 @@ class Site(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         self.record("POST " + self.rfile.read(int(self.headers["Content-Length"])).decode())
-        self.answer("<h1>Welcome</h1>", cookie="member=ada; Max-Age=9999")
+        self.answer("<h1>Welcome</h1>")
 
     def record(self, line: str) -> None:
         with open("requests.log", "a") as log:
             print(line, file=log)
 
-    def answer(self, page: str, cookie: str = "") -> None:
+    def answer(self, page: str) -> None:
         self.send_response(200)
         self.send_header("Content-Type", "text/html")
-        if cookie:
-            self.send_header("Set-Cookie", cookie)
         self.end_headers()
         self.wfile.write(page.encode())
 
