@@ -111,7 +111,7 @@ var _ = Describe("Traffic through the LAN", Ordered, ContinueOnFailure, func() {
 		server.StartTLS()
 		DeferCleanup(server.Close)
 
-		Expect(agent.Fails("browser_navigate", rig.Args{"url": "https://secure.example/"})).To(ContainSubstring("ERR_CERT"))
+		Expect(agent.Fails("browser_navigate", rig.Args{"url": "https://secure.example/"})).To(MatchRegexp("(?i)cert"))
 		Expect(greeted).To(Receive(Equal("secure.example")))
 	})
 

@@ -77,6 +77,7 @@ var _ = Describe("Stay signed in", func() {
 			Expect(inClear()).To(ConsistOf(planted))
 
 			workspace.Run("settings", "set", "suspend_after", "1s").OK()
+			workspace.Run("settings", "set", "teardown_after", "2s").OK()
 			workspace.Run("settings", "set", "unattended_teardown_after", "2s").OK()
 			Eventually(func() []api.Workspace { return status(home).Workspaces }, rig.Patience, "100ms").Should(HaveEach(HaveField("Browser", api.BrowserNone)))
 			Expect(inClear()).To(ConsistOf(planted))

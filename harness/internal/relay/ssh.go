@@ -30,7 +30,7 @@ const (
 // ServeStdio is the remote end of the SSH connection. It joins its streams to
 // the harness of that host.
 func ServeStdio(ctx context.Context, harness *api.Client, in io.Reader, out io.Writer) error {
-	conn, err := harness.Stream(ctx, api.PathRelayRemote, nil)
+	conn, err := harness.Stream(ctx, api.PathRelayRemote, api.RelayRequest{})
 	if err != nil {
 		return err
 	}
