@@ -59,7 +59,7 @@ var _ = Describe("porthole call", Ordered, ContinueOnFailure, func() {
 		}
 		Expect(os.ReadDir(elsewhere.Dir)).To(BeEmpty())
 		Expect(project.Path(".git")).NotTo(BeAnExistingFile())
-		Expect(project.Home.Run("call", "screenshot", "path=state/settings.toml").Stderr).To(ContainSubstring("own state"))
+		Expect(project.Home.Run("call", "screenshot", "path=state/a.png").Stderr).To(ContainSubstring("own state"))
 	})
 })
 

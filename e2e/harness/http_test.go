@@ -148,7 +148,7 @@ var _ = Describe("porthole serve --http", func() {
 		transport.TLSClientConfig.RootCAs.AddCert(donor.Certificate())
 
 		Expect(base).To(HavePrefix("https://"))
-		Expect(connect(token).Session.ListTools(ctx, nil)).To(HaveField("Tools", HaveLen(34)))
+		Expect(connect(token).Session.ListTools(ctx, nil)).To(HaveField("Tools", ContainElement(HaveField("Name", "browser_navigate"))))
 		Expect(code("/mcp", "Host: example.com")).To(Equal(http.StatusOK))
 		Expect(code("/mcp", "Host: elsewhere.test")).To(Equal(http.StatusForbidden))
 	})

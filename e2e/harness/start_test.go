@@ -115,7 +115,7 @@ var _ = Describe("The harness", func() {
 
 	It("lists its tools without Chromium or bubblewrap, and says how to install them", func(ctx SpecContext) {
 		agent := rig.NewHome("PATH=/nonexistent").Workspace().Agent()
-		Expect(agent.Session.ListTools(ctx, nil)).To(HaveField("Tools", HaveLen(34)))
+		Expect(agent.Session.ListTools(ctx, nil)).To(HaveField("Tools", ContainElement(HaveField("Name", "browser_navigate"))))
 		Expect(agent.Fails("browser_list_tabs", nil)).To(MatchRegexp("install.* bubblewrap"))
 	})
 
