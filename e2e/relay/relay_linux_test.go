@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"context"
 	"encoding/json"
 	"path/filepath"
 	"syscall"
@@ -97,6 +98,21 @@ var _ = Describe("A remote agent", Ordered, ContinueOnFailure, func() {
 		devbox.inside(func() { Expect(listeningPorts()).To(ConsistOf(ContainSubstring(":%d ", site.Port))) })
 	})
 
+	It("is served through the shim too, where localhost is the remote workspace machine", func() {
+		project.Write("index.html", "<h1>In the machine</h1>")
+		const script = `python3 -u -m http.server 8000 --bind 127.0.0.1 2>/dev/null | { read -r serving; touch serving; cat >/dev/null; } &
+			exec python3 /mnt/bromure-meta/bromure-browser-mcp.py`
+		var shim *rig.Agent
+		devbox.inside(func() { shim = rig.Connect(project.Command(context.Background(), "run", "--", "sh", "-c", script)) })
+		Eventually(project.Path("serving")).Should(BeAnExistingFile())
+		Expect(shim.Navigate("http://localhost:8000/")).To(ContainSubstring("In the machine"))
+		Expect(status(local.Home).Workspaces).To(showing("http://localhost:8000/"))
+
+		onHost := devbox.serve(app())
+		shim.Fails("browser_navigate", rig.Args{"url": onHost.URL("/")})
+		Expect(onHost.Requests()).To(BeEmpty())
+	})
+
 	It("ends the call in flight at a cut, and goes on with the same page once the relay is back", func() {
 		waiting := agent.Begin("browser_evaluate", rig.Args{"expression": `window.kept = "still here"; tell("waiting"); new Promise(() => {})`})
 		site.Hears("waiting")
@@ -110,9 +126,8 @@ var _ = Describe("A remote agent", Ordered, ContinueOnFailure, func() {
 	})
 
 	It("outlasts a killed local harness, and is told that the browser is new", func() {
-		Eventually(relay).Should(gbytes.Say(connected))
 		Expect(syscall.Kill(status(local.Home).PID, syscall.SIGKILL)).To(Succeed())
-		Eventually(relay).Should(gbytes.Say(connected))
+		Eventually(relay).Should(gbytes.Say("(?s)The local harness has ended.*%s", connected))
 		Expect(agent.Navigate(site.URL("/"))).To(And(ContainSubstring("The browser is new"), ContainSubstring("Remote app")))
 	})
 })
