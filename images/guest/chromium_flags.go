@@ -59,11 +59,15 @@ func chromiumFlags() []string {
 		// The cache shares a bounded disk with the profile and the downloads.
 		"--disk-cache-size=134217728",
 
+		// On Linux the network service has no sandbox, so a process of its own only costs memory.
+		"--enable-features=NetworkServiceInProcess2",
 		"--disable-features=" + strings.Join([]string{
 			// Each of these starts a hidden page.
 			"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup",
 			// A page that was left must not live on, and a click's tasks must not wait for a frame.
 			"BackForwardCache", "PaintHolding", "DeferRendererTasksAfterInput",
+			// A new frame host for each document, and an idle renderer, cost a third of a navigation's time.
+			"RenderDocument", "SpareRendererForSitePerProcess",
 			// Each of these calls an outside service.
 			"AutofillServerCommunication", "CertificateTransparencyComponentUpdater",
 			"DialMediaRouteProvider", "MediaRouter", "NetworkTimeServiceQuerying",

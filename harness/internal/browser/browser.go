@@ -73,7 +73,7 @@ func Attach(ctx context.Context, pipe io.ReadWriteCloser) (*Browser, error) {
 	b.env.Store(&Env{Refs: new(Refs)})
 	b.watchTargets()
 	b.watchDownloads()
-	b.watchCertificates()
+	b.watchCertificates(b.Session(), func(string) {})
 	tab, err := b.NewTab(ctx)
 	if err == nil {
 		err = tab.warm(ctx)

@@ -33,13 +33,12 @@ type unreachable struct{ url, code string }
 
 func (u unreachable) Error() string {
 	advice := map[string]string{
-		"net::ERR_CONNECTION_REFUSED":     "Nothing listens there. Is the server running?",
-		"net::ERR_CONNECTION_RESET":       "The connection was cut. Is the server running?",
-		"net::ERR_EMPTY_RESPONSE":         "The connection closed without an answer. Is the server running, and is it http or https?",
-		"net::ERR_NAME_NOT_RESOLVED":      "No such host is known. Check its spelling.",
-		"net::ERR_SSL_PROTOCOL_ERROR":     "The server does not speak https. Try http://.",
-		"net::ERR_UNSAFE_PORT":            "Chromium never connects to this port. Use another.",
-		"net::ERR_CERT_AUTHORITY_INVALID": "Its certificate is not trusted; a self-signed one is accepted only for the workspace's own addresses.",
+		"net::ERR_CONNECTION_REFUSED": "Nothing listens there. Is the server running?",
+		"net::ERR_CONNECTION_RESET":   "The connection was cut. Is the server running?",
+		"net::ERR_EMPTY_RESPONSE":     "The connection closed without an answer. Is the server running, and is it http or https?",
+		"net::ERR_NAME_NOT_RESOLVED":  "No such host is known. Check its spelling.",
+		"net::ERR_SSL_PROTOCOL_ERROR": "The server does not speak https. Try http://.",
+		"net::ERR_UNSAFE_PORT":        "Chromium never connects to this port. Use another.",
 	}[u.code]
 	return strings.TrimSpace(fmt.Sprintf("Could not open %s: %s. %s", showURL(u.url), text.Clip(u.code, 100), advice))
 }
@@ -60,7 +59,7 @@ func (t *Tab) Navigate(ctx context.Context, to Address) error {
 			})
 			return false, err
 		case result.ErrorText == logs.Aborted:
-			return false, fmt.Errorf("%s was not opened: it answered with no content, or another navigation took its place.", showURL(to.URL))
+			return false, fmt.Errorf("%s was not opened: it was refused, had no content, or gave way to another navigation.", showURL(to.URL))
 		}
 		return true, err
 	})

@@ -25,23 +25,27 @@ type response struct {
 
 type certificateError struct {
 	EventID    int64  `json:"eventId"`
+	ErrorType  string `json:"errorType"`
 	RequestURL string `json:"requestURL"`
 }
 
-// watchCertificates accepts a bad certificate for the workspace's own addresses alone.
-// These commands are deprecated, so cdproto lacks them, but their successor accepts every host's.
-func (b *Browser) watchCertificates() {
+// watchCertificates accepts a bad certificate for the workspace's own addresses alone. A tab's session
+// hears of its own requests, and the browser's of the rest. These commands are deprecated, so cdproto
+// lacks them, but their successor accepts every host's certificate.
+func (b *Browser) watchCertificates(s *cdp.Session, refused func(why string)) {
 	command := func(method string, params map[string]any) {
-		cdp.Send(b.Session(), protocol.Command[map[string]any, cdp.Empty]{Method: method}, params)
+		cdp.Send(s, protocol.Command[map[string]any, cdp.Empty]{Method: method}, params)
 	}
-	cdp.On(b.Session(), protocol.Event[certificateError]{Method: "Security.certificateError"}, func(e certificateError) {
-		action := "cancel"
-		if address, err := url.Parse(e.RequestURL); err == nil && (policy{b}).IsWorkspace(address.Hostname()) {
-			action = "continue"
+	cdp.On(s, protocol.Event[certificateError]{Method: "Security.certificateError"}, func(e certificateError) {
+		action := "continue"
+		if address, err := url.Parse(e.RequestURL); err != nil || !(policy{b}).IsWorkspace(address.Hostname()) {
+			action = "cancel"
+			refused(fmt.Sprintf("Refused the certificate of %s (%s). An untrusted one is accepted only for the workspace's own addresses.",
+				showURL(e.RequestURL), text.Clip(e.ErrorType, 60)))
 		}
 		command("Security.handleCertificateError", map[string]any{"eventId": e.EventID, "action": action})
 	})
-	cdp.Send(b.Session(), security.Enable, cdp.Empty{})
+	cdp.Send(s, security.Enable, cdp.Empty{})
 	command("Security.setOverrideCertificateErrors", map[string]any{"override": true})
 }
 

@@ -90,6 +90,7 @@ func newTab(b *Browser, id target.ID, session target.SessionID, opener *Tab) *Ta
 	t.watchSession(t.session, protocol.FrameID(id), "")
 	t.watchDialogs()
 	t.watchResponses()
+	b.watchCertificates(t.session, t.note)
 	t.watchLoading()
 	cdp.Send(t.session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	return t
