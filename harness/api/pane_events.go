@@ -58,6 +58,7 @@ type PaneImage struct {
 	Needed     bool   `json:"needed"`
 	Installed  bool   `json:"installed"`
 	Installing bool   `json:"installing"`
+	Stage      string `json:"stage"`
 	Done       int64  `json:"done"`
 	Total      int64  `json:"total"`
 	Failure    string `json:"failure"`

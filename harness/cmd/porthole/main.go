@@ -23,6 +23,7 @@ func (c *cli) commands() []*cobra.Command {
 		c.callCommand(),
 		c.toolsCommand(),
 		c.runCommand(),
+		c.paneCommand(),
 		c.serveCommand(),
 		c.settingsCommand(),
 		c.forgetCommand(),

@@ -35,9 +35,9 @@ func (c *clients) signal() {
 	}
 }
 
-// unused reports whether the harness has no browser, and no requests but those that ask.
+// unused reports whether the harness has no browser, no terminal in use, and no requests but those that ask.
 func (s *Server) unused(asking int32) bool {
-	return s.clients.present.Load() == asking && s.workspaces.Browsers() == 0
+	return s.clients.present.Load() == asking && s.workspaces.Browsers() == 0 && !s.workspaces.HasTerminals()
 }
 
 func (s *Server) stopWhenUnused(ctx context.Context) {

@@ -44,6 +44,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("POST "+api.PathReloadSettings, handler(s.reloadSettings))
 	mux.Handle("DELETE "+api.PathProfile, handler(s.forget))
 	s.addRelayRoutes(mux)
+	s.addPaneRoutes(mux)
 	return mux
 }
 

@@ -86,7 +86,9 @@ func (a *Agent) Call(ctx context.Context, tool string, arguments json.RawMessage
 
 func (a *Agent) callHere(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
 	began := time.Now()
+	ended := a.workspace.Stage.Began(tool, arguments)
 	result := a.tracedCall(ctx, tool, arguments)
+	ended(result.IsError)
 	a.workspace.manager.calls().record(tool, result.IsError, time.Since(began))
 	return result
 }
@@ -127,7 +129,7 @@ func (v toolsView) Create(ctx context.Context, path string, overwrite bool, cont
 
 func (v toolsView) AskHuman(ctx context.Context, message string) error {
 	mcpserver.Queued(ctx)
-	return v.workspace.askHuman(ctx, message)
+	return v.workspace.Stage.Ask(ctx, message)
 }
 
 func (v toolsView) files() farend.Files {

@@ -21,8 +21,10 @@ import (
 	"porthole/harness/internal/mcpserver"
 	"porthole/harness/internal/pool"
 	"porthole/harness/internal/profile"
+	"porthole/harness/internal/stage"
 	"porthole/harness/internal/tools"
 	"porthole/images/guest"
+	"porthole/images/install"
 )
 
 // Config is what a manager needs from its harness.
@@ -36,7 +38,9 @@ type Config struct {
 // Manager owns a harness's workspaces and what they share.
 type Manager struct {
 	Config
-	Relays Relays
+	Installer *stage.Installer
+	shells    shells
+	Relays    Relays
 
 	pool     *pool.Pool[*spare]
 	seats    *seats
@@ -53,6 +57,7 @@ type Manager struct {
 func NewManager(config Config) *Manager {
 	m := &Manager{Config: config, workspaces: map[string]*Workspace{}, watchers: map[*func()]struct{}{}, seats: newSeats()}
 	m.Relays, m.profiles = m.newRelays(), profile.NewStore(config.Home)
+	m.Installer = &stage.Installer{Store: install.Store{Dir: config.Home.ImageDir()}, Changed: m.changed}
 	m.pool = pool.New(func(ctx context.Context) (*spare, error) { return startSpare(ctx, config.Driver) })
 	// Built at first use, while Chromium starts, and not before it.
 	list := sync.OnceValue(tools.List)

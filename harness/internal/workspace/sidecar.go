@@ -109,6 +109,7 @@ func (w *Workspace) claim(ctx context.Context) (*sidecar, error) {
 		Downloads: func() bool { return w.settings.inForce.Load().Downloads },
 		Uploads:   func() bool { return w.settings.inForce.Load().Uploads },
 	})
+	w.Stage.Adopt(s.browser)
 	w.log.Info("browser claimed", "took", time.Since(began))
 	return s, nil
 }

@@ -10,6 +10,7 @@ import (
 	"porthole/harness/internal/farend"
 	"porthole/harness/internal/lan"
 	"porthole/harness/internal/settings"
+	"porthole/harness/internal/stage"
 	"porthole/harness/internal/workmachine"
 	"porthole/harness/internal/workspace/lifecycle"
 	"porthole/images/guest"
@@ -22,6 +23,7 @@ type Workspace struct {
 	// Folder is empty for a workspace that has none on this host.
 	Folder string
 	LAN    *lan.LAN
+	Stage  *stage.Stage
 
 	manager  *Manager
 	log      *slog.Logger
@@ -49,7 +51,8 @@ func newWorkspace(m *Manager, id, name, folder string, farEnd farend.FarEnd) *Wo
 		farEnd:   farEnd,
 		agents:   map[*Agent]struct{}{},
 	}
-	w.LAN = lan.New(lan.Config{FarEnd: forwards{w}, SettingsCommand: w.settingsCommand(), Log: w.log})
+	w.LAN = lan.New(lan.Config{Reserved: m.shells.reserved, FarEnd: forwards{w}, SettingsCommand: w.settingsCommand(), Log: w.log})
+	w.Stage = stage.New(w, m.changed)
 	w.keeper = lifecycle.New(w.claim, timings(settings.Defaults()), m.changed)
 	w.runner = w.newRunner()
 	w.script = sync.OnceValue(w.newScriptAgent)
@@ -123,6 +126,7 @@ func (w *Workspace) Status() api.Workspace {
 }
 
 func (w *Workspace) close() {
+	defer w.Stage.Close()
 	w.runner.Close()
 	w.keeper.Close()
 	_ = w.LAN.Close()

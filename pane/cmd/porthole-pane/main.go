@@ -30,7 +30,7 @@ func main() {
 		SilenceErrors: true,
 		RunE:          func(cmd *cobra.Command, _ []string) error { return run(cmd.Context(), folder, printURL) },
 	}
-	command.Flags().StringVar(&folder, "workspace", ".", "the workspace to show first")
+	command.Flags().StringVar(&folder, "workspace", "", "the `DIR` of the workspace to show first")
 	command.Flags().BoolVar(&printURL, "print-url", false, "print the pane's address and keep serving, instead of opening it")
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := command.ExecuteContext(ctx)
@@ -66,15 +66,13 @@ func listen(ctx context.Context, home api.Home, folder string) (*server.Server, 
 	if err != nil {
 		return nil, err
 	}
-	if folder, err = filepath.Abs(folder); err != nil {
-		return nil, err
+	if folder != "" {
+		if folder, err = filepath.Abs(folder); err != nil {
+			return nil, err
+		}
 	}
 	client, err := api.Connect(ctx, home, porthole)
 	if err != nil {
-		return nil, err
-	}
-	// A folder that is no workspace is reported here, where the person typed it.
-	if _, err := client.Settings(ctx, folder); err != nil {
 		return nil, err
 	}
 	start := func(ctx context.Context) error {

@@ -54,7 +54,7 @@ export function banners(harness: Harness): HTMLElement {
 
 const toastTime = 6000;
 
-/** Short messages for the whole window: failures, and a harness that has gone. */
+/** Short messages for the whole window: failures, a harness that has gone, and an agent behind a closed browser. */
 export function toasts(harness: Harness): HTMLElement {
   const start = button({ class: "push" }, () => void harness.post("start"), "Start");
   const gone = banner("warning", "warning", message("Porthole is not running. Waiting for it…"), start);
@@ -62,6 +62,12 @@ export function toasts(harness: Harness): HTMLElement {
   const element = el("div", { class: "toasts", role: "alert" }, failures);
   let timer: number | undefined;
   harness.on("connected", (connected) => (connected ? gone.remove() : gone.isConnected || element.append(gone)));
+  const show = button({ class: "push default" }, () => harness.send({ open: true }), "Show Browser");
+  const waiting = banner("question", "person", message("The agent is waiting for you."), show);
+  const drawWaiting = whenChanged((shown: boolean) => (shown ? element.append(waiting) : waiting.remove()));
+  harness.on("state", ({ open, workspaces, selected }) => {
+    drawWaiting(!open && workspaces.some(({ id, waiting }) => id === selected && waiting));
+  });
   harness.on("failure", (text) => {
     failures.replaceChildren(banner("warning", "warning", message(text)));
     clearTimeout(timer);

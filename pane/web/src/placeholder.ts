@@ -7,13 +7,17 @@ import type { PaneImage, PaneState } from "./protocol";
 export function installStatus(harness: Harness): HTMLElement {
   const bar = el("progress", { "aria-label": "Download progress" });
   const words = el("small", { role: "status" });
-  const draw = ({ installing, done, total, failure }: PaneImage) => {
+  const draw = ({ installing, stage, done, total, failure }: PaneImage) => {
     bar.hidden = !installing;
     if (total > 0) Object.assign(bar, { max: total, value: done });
     else bar.removeAttribute("value");
     words.classList.toggle("failure", !installing);
     words.ariaLive = installing ? "off" : "polite";
-    words.textContent = !installing ? failure : total ? `${formatBytes(done)} of ${formatBytes(total)}` : "Starting…";
+    words.textContent = !installing
+      ? failure
+      : total
+        ? `${stage}: ${formatBytes(done)} of ${formatBytes(total)}`
+        : "Starting…";
   };
   harness.on("state", ({ image }) => draw(image));
   return el("div", { class: "install-status" }, bar, words);

@@ -156,6 +156,7 @@ export interface PaneImage {
   needed: boolean;
   installed: boolean;
   installing: boolean;
+  stage: string;
   done: number;
   total: number;
   failure: string;

@@ -1,0 +1,100 @@
+package view
+
+import (
+	"math"
+	"sync"
+
+	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+
+	"porthole/harness/api"
+	"porthole/harness/internal/browser/cdp"
+)
+
+const (
+	jpegQuality = 80
+	// framesInFlight lets Chromium encode one frame while the last is on its way.
+	framesInFlight = 2
+	maxFrameBytes  = 16 << 20
+)
+
+// screencast keeps the newest picture of one session. Chromium is told to go on
+// only when a pane takes a picture, so a slow pane lowers the frame rate and
+// costs the browser nothing.
+type screencast struct {
+	session *cdp.Session
+	surface api.Surface
+	// size is the viewport that the pictures should have.
+	size        func() api.Size
+	arrived     func()
+	stopHearing func()
+
+	mu      sync.Mutex
+	newest  *api.Frame
+	unacked []int64
+	// mended is the last wrong size, which is mended only once so that nothing can loop.
+	mended api.Size
+}
+
+func startScreencast(session *cdp.Session, surface api.Surface, size func() api.Size, arrived func()) *screencast {
+	s := &screencast{session: session, surface: surface, size: size, arrived: arrived}
+	s.stopHearing = cdp.On(session, page.ScreencastFrame, s.receive)
+	cdp.Send(session, page.StartScreencast, page.StartScreencastParams{
+		Format: page.StartScreencastFormatJpeg, Quality: new(int64(jpegQuality)),
+		MaxFramesInFlight: framesInFlight, SendLastFrame: new(true),
+	})
+	return s
+}
+
+func (s *screencast) stop() {
+	s.stopHearing()
+	cdp.Send(s.session, page.StopScreencast, cdp.Empty{})
+}
+
+func (s *screencast) receive(event page.EventScreencastFrame) {
+	shape := event.Metadata
+	if shape == nil || len(event.Data) > maxFrameBytes {
+		return
+	}
+	s.mu.Lock()
+	s.newest = &api.Frame{Surface: s.surface, Width: shape.DeviceWidth, Height: shape.DeviceHeight, PageScale: shape.PageScaleFactor, JPEG: event.Data}
+	if len(s.unacked) < 2*framesInFlight {
+		s.unacked = append(s.unacked, event.SessionID)
+	}
+	s.mu.Unlock()
+	s.arrived()
+}
+
+// take returns the newest picture unless that is had, and asks Chromium for more.
+func (s *screencast) take(had *api.Frame) *api.Frame {
+	want := s.size()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.newest == nil || s.newest == had {
+		return nil
+	}
+	for _, id := range s.unacked {
+		cdp.Send(s.session, page.ScreencastFrameAck, page.ScreencastFrameAckParams{SessionID: id})
+	}
+	s.unacked = s.unacked[:0]
+	s.mend(want)
+	return s.newest
+}
+
+// mend undoes Chromium's own window layout, which resizes a tab's picture but
+// not its viewport whenever the find bar, DevTools or a bubble comes or goes.
+func (s *screencast) mend(want api.Size) {
+	got := api.Size{Width: int(math.Round(s.newest.Width)), Height: int(math.Round(s.newest.Height))}
+	switch {
+	case got == want:
+		s.mended = api.Size{}
+	case got != s.mended:
+		s.mended = got
+		resizePicture(s.session, want)
+	}
+}
+
+// resizePicture uses a command that is deprecated, so cdproto lacks it, but no other leaves the viewport alone.
+func resizePicture(session *cdp.Session, size api.Size) {
+	cdp.Send(session, protocol.Command[api.Size, cdp.Empty]{Method: "Emulation.setVisibleSize"}, size)
+}
