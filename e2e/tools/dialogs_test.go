@@ -14,10 +14,10 @@ import (
 var _ = Describe("Dialogs", func() {
 	DescribeTable("stay open until the agent answers",
 		func(script string, answer args, expected string) {
-			site := visit(`<button onclick="const answer = ` + script + `; tell(answer); after('Answered')">Ask</button>`)
+			site := visit(`<button onclick="const answer = ` + script + `; tell(answer); this.after('Answered')">Ask</button>`)
 			Expect(agent.Click("button")).To(says("Discard the draft?", "browser_dialog"))
 			Expect(site.Told()).To(BeEmpty())
-			Expect(agent.Do("browser_dialog", answer)).To(says("Answered"))
+			Expect(agent.Do("browser_dialog", answer)).To(says(`"Answered"`))
 			hearsOnly(site, expected)
 		},
 		Entry("a confirm, accepted", `confirm('Discard the draft?')`, args{"accept": true}, "true"),

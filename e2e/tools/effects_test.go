@@ -14,7 +14,7 @@ var _ = Describe("Effects", func() {
 	clickRunning := func(script string) string {
 		visitSite(rig.Routes{
 			"/": rig.Page(`<h1>Untouched heading</h1><p id=note>Draft note</p><p id=sheet hidden>Keyboard help</p>
-				<form id=form><input aria-label=Email id=email required></form><button id=go onclick="` + script + `">Go</button>`),
+				<form id=order><input aria-label=Email id=email required></form><button id=go onclick="` + script + `">Go</button>`),
 			"/api/cart": rig.Respond(http.StatusUnprocessableEntity, "application/json", `{"error":"out_of_stock"}`+strings.Repeat(" padding", 5000)),
 			"/api/cut":  http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }),
 		})
@@ -36,7 +36,7 @@ var _ = Describe("Effects", func() {
 		Entry("something removed", `note.remove()`, "Draft note|removed"),
 		Entry("a new state", `ariaExpanded = true`, "expanded"),
 		Entry("a value that a script set", `email.value = 'filled@example.test'`, "filled@example.test"),
-		Entry("a form that refuses to be sent", `email.setCustomValidity('Use your work address'); form.requestSubmit()`, "Use your work address"),
+		Entry("a form that refuses to be sent", `email.setCustomValidity('Use your work address'); order.requestSubmit()`, "Use your work address"),
 		Entry("a new address", `history.pushState(0, '', '/orders/7')`, "/orders/7"),
 		Entry("a thousand new rows", `note.innerHTML = Array.from({length: 1000}, (_, i) => '<p>Result ' + i).join('')`, "Result 0", "more|snapshot"),
 		Entry("a failed request", `fetch('/api/cart', {method: 'PUT'})`, `PUT /api/cart.*422.*out_of_stock`),
@@ -57,7 +57,7 @@ var _ = Describe("Effects", func() {
 	It("include a change inside a cross-site frame", func() {
 		visitSite(rig.Routes{
 			"/":      rig.Page(`<iframe src="http://127.0.0.1:{{port}}/inner"></iframe>`),
-			"/inner": rig.Page(`<button onclick="fetch('/pay').then(r => r.text()).then(text => after(text))">Pay</button>`),
+			"/inner": rig.Page(`<button onclick="fetch('/pay').then(r => r.text()).then(text => this.after(text))">Pay</button>`),
 			"/pay":   slowText("Card declined"),
 		})
 		Expect(agent.Click("text=Pay")).To(says("Card declined"))

@@ -114,11 +114,11 @@ var _ = Describe("Downloads", func() {
 		Expect(workspace.Read("ledger.csv")).To(Equal("new"))
 	})
 
-	It("give the newest of two with one name", func() {
+	It("give the newer of two with one name, under the name that was reported", func() {
 		download("twice.txt", "older")
-		download("twice.txt", "newer")
-		agent.Do("browser_download", args{"name": "twice.txt"})
-		Expect(workspace.Read("twice.txt")).To(Equal("newer"))
+		name := regexp.MustCompile(`twice.*?\.txt`).FindString(download("twice.txt", "newer"))
+		agent.Do("browser_download", args{"name": name})
+		Expect(workspace.Read(name)).To(Equal("newer"))
 	})
 
 	It("list the real names for a wrong one", func() {

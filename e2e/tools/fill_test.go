@@ -83,7 +83,6 @@ var _ = Describe("Filling", func() {
 		Entry("cut short", `<textarea id=f maxlength=6></textarea>`, "postcode", "postco"),
 		Entry("rewritten", `<input id=f oninput="value = value.toUpperCase()">`, "sw1a", "SW1A"),
 		Entry("put back a moment later", `<input id=f value=locked oninput="setTimeout(() => value = 'locked', 20)">`, "free", "locked"),
-		Entry("held to a range", `<input id=f type=range max=10>`, "99", "10"),
 	)
 
 	DescribeTable("fails for what cannot be set",
@@ -96,7 +95,8 @@ var _ = Describe("Filling", func() {
 		Entry("an option that a select lacks", `<select`+keeps+`><option>Red<option>Green</select>`, "Blue", "Red", "Green"),
 		Entry("a disabled option", `<select`+keeps+`><option>Red<option disabled>Green</select>`, "Green", "disabled"),
 		Entry("an option that a custom select lacks", customSelect, "Huge", "Small", "Large"),
-		Entry("a date in an ambiguous form", `<input type=date value=2020-01-01`+keeps+`>`, "03/04/2031", "YYYY-MM-DD"),
+		Entry("a date in an ambiguous form", `<input type=date value=2020-01-01`+keeps+`>`, "03/04/2031", "like 2031-04-09"),
+		Entry("a number beyond a range", `<input type=range max=10`+keeps+`>`, "99", "0 to 10"),
 		Entry("a word for a number", `<input type=number value=4`+keeps+`>`, "many", "number"),
 		Entry("a word for a checkbox", `<input type=checkbox`+keeps+`>`, "perhaps", "true"),
 		Entry("a checkbox that refuses", `<input id=f type=checkbox onclick="return false">`, "true", "check"),

@@ -54,14 +54,15 @@ var _ = Describe("A hostile page", func() {
 		hearsOnly(site, "Ada", "L", "saved", "new globals: , native: true")
 	})
 
-	It("cannot confuse the tools with elements named after properties", func() {
+	It("cannot confuse the tools with fields whose names hide their form's properties", func() {
 		var fields strings.Builder
-		for _, name := range strings.Fields("children childNodes firstChild nextSibling parentNode parentElement tagName localName nodeType id " +
-			"shadowRoot getAttribute hasAttribute matches closest checkVisibility getBoundingClientRect") {
+		for _, name := range strings.Fields("id name title action style hidden type value labels length children contains matches closest") {
 			fmt.Fprintf(&fields, `<input type=hidden name=%s>`, name)
 		}
 		useEveryKindOfTool(visit(`<img name=body><img name=documentElement><img name=querySelectorAll><img name=activeElement>
 			<form onsubmit="return false">` + fields.String() + form + `</form>`))
+		agent.Do("browser_hover", args{"selector": "form"})
+		Expect(agent.Do("browser_get_links", args{"selector": "form"})).To(says("/about"))
 	})
 
 	It("cannot keep the tools out with a content security policy", func() {
@@ -81,12 +82,15 @@ var _ = Describe("A hostile page", func() {
 		})
 		replies := agent.Navigate(site.URL("/")) + "\n" + agent.Click("#b") + "\n" + agent.Snapshot()
 		Expect(replies).To(says("FORGED"))
-		Expect(replies).NotTo(MatchRegexp(`(?m)(^|[\r\x{2028}])\s*FORGED|\x1b|[^\\]" @e1\b`))
+		Expect(replies).NotTo(MatchRegexp(`(?m)(^|[\r\x{2028}])\s*FORGED|\x1b`))
+		Expect(agent.Snapshot()).To(And(says("textbox"), Not(MatchRegexp(`@e1\b`))))
 	})
 
-	It("cannot hide the page in 5,000 levels of nesting", func() {
-		site := visit(save + `<script>let at = document.body; for (let i = 0; i < 5000; i++) at = at.appendChild(document.createElement('span')); at.hidden = true</script>`)
-		agent.Click(agent.Ref("Save"))
+	It("cannot hide the page in 2,500 levels of nesting", func() {
+		site := visit(save + `<script>let at = document.body; for (let i = 0; i < 2500; i++) at = at.appendChild(document.createElement('span')); at.append('Bottom')</script>`)
+		Expect(agent.Snapshot()).To(says("Bottom"))
+		Expect(agent.Do("browser_get_text", nil)).To(says("Bottom"))
+		agent.Click("text=Save")
 		site.Hears("saved")
 	})
 

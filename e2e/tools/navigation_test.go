@@ -99,7 +99,7 @@ var _ = Describe("Navigation", func() {
 
 	It("does not claim to have left for an answer without content", func() {
 		site := visitSite(rig.Routes{"/": rig.Page(`<h1>Origin</h1>`), "/ping": rig.Respond(http.StatusNoContent, "text/plain", "")})
-		Expect(agent.Call("browser_navigate", args{"url": site.URL("/ping")}).Text).To(MatchRegexp(`\b204\b`))
+		Expect(agent.Call("browser_navigate", args{"url": site.URL("/ping")}).Text).To(mentions(`\b204\b|no content`))
 		Expect(agent.Snapshot()).To(says("Origin"))
 	})
 

@@ -19,7 +19,7 @@ var _ = Describe("Tabs", func() {
 			"/": rig.Page(`<a href=/other target=_blank>Help</a> <a href=/other>Plain</a>
 				<form action=/other target=_blank><button>Preview</button></form>
 				<button onclick="open('http://id.localhost:{{port}}/login', 'login', 'popup')">Connect</button>
-				<button onclick="const w = open(); setTimeout(() => w.location = '/other', 30)">Receipt</button>
+				<button onclick="const w = window.open(); setTimeout(() => w.location = '/other', 30)">Receipt</button>
 				<script>onmessage = event => { document.body.append('Hello ' + event.data); tell(event.data) }</script>` + save),
 			"/login": rig.Page(`<button onclick="opener.postMessage('Ada', '*'); window.close()">Allow</button>`),
 		})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,6 +17,8 @@ import (
 
 // maxReadBack is how much of a value the helper returns, in UTF-16 units.
 const maxReadBack = 60_000
+
+var numberPattern = regexp.MustCompile(`^\s*([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?\s*$`)
 
 var errNoField = errors.New("takes no value. Choose an input, a select, an editor or an ARIA widget, or use browser_click.")
 
@@ -140,6 +143,10 @@ func (f field) replaceText(ctx context.Context, value string) error {
 }
 
 func (f field) fillText(ctx context.Context, out *Outcome, value string) error {
+	// The field would drop the letters, and its old value with them.
+	if f.Type == "number" && !numberPattern.MatchString(value) {
+		return fmt.Errorf("%s takes a number like -12.5, not %s.", f.Name, f.show(value))
+	}
 	if err := f.enter(ctx, "all"); err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import { expect } from "./guard";
 import { activity } from "./mutations";
 import { isMoving, nextFrame, resetPulse } from "./pulse";
 import * as roles from "./roles";
+import { nudge } from "./scroll";
 import { boxesOf, closest, contains, elementAt, isVisible, type Point, parentOf } from "./tree";
 
 export interface Need {
@@ -107,6 +108,15 @@ async function isAtRest(surface: Element): Promise<boolean> {
   return Math.hypot(after.x - before.x, after.y - before.y) < 1;
 }
 
+/** Where in the view to try an element, until sticky bars leave it free: an edge, and a share of the height beyond that. */
+const places = [
+  ["center", 0],
+  ["end", 0],
+  ["start", 0],
+  ["center", -0.25],
+  ["center", 0.25],
+] as const;
+
 export async function aim(element: Element, need: Need): Promise<Aim> {
   const name = roles.describe(element);
   const surface = surfaceOf(element);
@@ -117,10 +127,11 @@ export async function aim(element: Element, need: Need): Promise<Aim> {
 
   const look = () => probe(element, surface, need.at ? [need.at] : pointsOn(surface));
   let found: { point?: Point; cover?: Element } = need.scroll ? {} : look();
-  for (const block of need.at ? [] : (["center", "end", "start"] as const)) {
+  for (const [block, shift] of need.at ? [] : places) {
     if (found.point) break;
     const before = surface.getBoundingClientRect();
     surface.scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
+    if (shift) nudge(surface, shift);
     const after = surface.getBoundingClientRect();
     // Scroll handlers may move a sticky header or redraw a list.
     if (need.scroll || before.x !== after.x || before.y !== after.y) await nextFrame();

@@ -27,7 +27,8 @@ function hex(colour: Colour): string {
 function canvasColour(): string {
   const meta = document.querySelector("meta[name=color-scheme]")?.getAttribute("content");
   const scheme = getComputedStyle(document.documentElement).colorScheme.replace("normal", meta ?? "");
-  const dark = scheme.includes("dark") && (!scheme.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
+  const dark =
+    scheme.includes("dark") && (!scheme.includes("light") || matchMedia("(prefers-color-scheme: dark)").matches);
   return dark ? "#121212" : "#fff";
 }
 
@@ -36,7 +37,8 @@ export function contrast(element: Element): string {
   const own = getComputedStyle(element);
   const solid = styles.findIndex((style) => style.backgroundColor.startsWith("rgb("));
   const shown = solid < 0 ? styles : styles.slice(0, solid + 1);
-  if (shown.some((style) => style.backgroundImage !== "none")) return "Contrast: not measured, as it is on an image or a gradient";
+  if (shown.some((style) => style.backgroundImage !== "none"))
+    return "Contrast: not measured, as it is on an image or a gradient";
 
   const opacity = shown.reduce((product, style) => product * Number(style.opacity), 1);
   const layers = [canvasColour(), ...shown.map((style) => style.backgroundColor).reverse()];

@@ -19,7 +19,7 @@ function stepFor(element: Element, positional: boolean): string {
   let step = CSS.escape(element.localName) + classes.join("");
   if (testId) step = `[data-testid="${CSS.escape(testId)}"]`;
   if (id) step = `#${CSS.escape(id)}`;
-  const siblings = [...(element.parentNode?.children ?? [])];
+  const siblings = [...(element.parentNode?.childNodes ?? [])].filter((node) => node instanceof Element);
   const hasTwin = siblings.some((other) => other !== element && other.matches(step));
   return positional && hasTwin ? `${step}:nth-child(${siblings.indexOf(element) + 1})` : step;
 }

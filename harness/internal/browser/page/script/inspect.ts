@@ -20,7 +20,9 @@ function siblings(element: Element, way: "previousElementSibling" | "nextElement
 function cover(element: Element): string | undefined {
   const { x, y, width, height } = element.getBoundingClientRect();
   const top = elementAt({ x: x + width / 2, y: y + height / 2 });
-  return top && !contains(element, top) && !contains(top, element) ? `Its centre is covered by ${choice(top)}` : undefined;
+  return top && !contains(element, top) && !contains(top, element)
+    ? `Its centre is covered by ${choice(top)}`
+    : undefined;
 }
 
 export function inspect(element: Element): string {

@@ -85,7 +85,10 @@ function beyond(inner: DOMRect, outer: DOMRect): string {
 
 export function overflows(element: Element): string[] {
   const found: string[] = [];
-  const excess = { wider: element.scrollWidth - element.clientWidth, taller: element.scrollHeight - element.clientHeight };
+  const excess = {
+    wider: element.scrollWidth - element.clientWidth,
+    taller: element.scrollHeight - element.clientHeight,
+  };
   for (const [way, by] of Object.entries(excess)) {
     if (by > 1 && element.clientWidth > 0) found.push(`its content is ${by}px ${way} than it`);
   }

@@ -61,7 +61,7 @@ function links(scope: Element, { frames }: Request): string[] {
   const found = [scope, ...queryAll("a[href], area[href], iframe, frame", scope)];
   return found.flatMap((element) => {
     if (element.localName.endsWith("frame")) return isRendered(element) ? (frames[frameIn(element) ?? ""] ?? []) : [];
-    const href = element.matches("a, area") ? element.getAttribute("href") : null;
+    const href = /^(a|area)$/.test(element.localName) ? element.getAttribute("href") : null;
     if (href === null) return [];
     return JSON.stringify({
       text: clip(nameOf(element), 200),

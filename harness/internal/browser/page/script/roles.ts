@@ -50,7 +50,8 @@ export function roleOf(element: Element): string {
   const tag = element.localName;
   if (element.hasAttributes()) {
     const stated = /[a-z]+/.exec(element.getAttribute("role")?.toLowerCase() ?? "")?.[0];
-    if (stated && stated !== "none" && stated !== "presentation") return stated;
+    const overrides = stated && (isField(element) ? isControlRole(stated) : !/^(none|presentation)$/.test(stated));
+    if (overrides) return stated;
     if (element.hasAttribute("href") && (tag === "a" || tag === "area")) return "link";
     if (element.hasAttribute("contenteditable") && isEditingHost(element)) return "textbox";
   }

@@ -45,6 +45,12 @@ function scrollerFor(target: Element | undefined, by: Point): Element | undefine
   return inside.sort((a, b) => area(b) - area(a))[0] ?? around;
 }
 
+/** Scrolls what holds the element by a share of its height. */
+export function nudge(element: Element, share: number): void {
+  const area = closest(element, (e) => e !== element && canScroll(e, { x: 0, y: 1 }));
+  area?.scrollBy({ top: share * area.clientHeight, behavior: "instant" });
+}
+
 /** Scrolls by a distance, or by most of a view. Returns "" if nothing there scrolls. */
 export function scrollBy(target: Element | undefined, by: Point | undefined): string {
   const area = scrollerFor(target, by ?? { x: 0, y: 1 });

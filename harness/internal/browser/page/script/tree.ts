@@ -47,13 +47,20 @@ export function isLarge(): boolean {
   return exceeds(document, largeDocument);
 }
 
+/** The HTML parser nests no deeper than 512. What a script nests beyond that is read as text, to spare the stack. */
+const deepest = 600;
+let depth = 0;
+
 export function eachChild(element: Element, visit: (child: Node) => void): void {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
-  if (assigned?.length) {
-    for (const child of assigned) visit(child);
-    return;
+  depth++;
+  try {
+    if (depth > deepest) visit(new Text(element.textContent ?? ""));
+    else if (assigned?.length) for (const child of assigned) visit(child);
+    else for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) visit(child);
+  } finally {
+    depth--;
   }
-  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) visit(child);
 }
 
 export function parentOf(node: Node): Element | undefined {
@@ -72,7 +79,8 @@ export function closest(node: Node, test: (element: Element) => boolean): Elemen
 }
 
 export function contains(outer: Element, inner: Node): boolean {
-  return outer.contains(inner) || closest(inner, (element) => element === outer) !== undefined;
+  // A form's field that is named "contains" hides the method.
+  return Node.prototype.contains.call(outer, inner) || closest(inner, (element) => element === outer) !== undefined;
 }
 
 export function elementAt({ x, y }: Point): Element | undefined {
