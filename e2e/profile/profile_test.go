@@ -76,12 +76,15 @@ var _ = Describe("Stay signed in", func() {
 			Eventually(func() map[string]string { return filesUnder(profiles(home)) }).Should(HaveKey(HaveSuffix("storage.porthole")))
 			Expect(inClear()).To(ConsistOf(planted))
 
-			workspace.Run("settings", "set", "suspend_after", "1s").OK()
-			workspace.Run("settings", "set", "teardown_after", "2s").OK()
-			workspace.Run("settings", "set", "unattended_teardown_after", "2s").OK()
+			setTimings := func(suspend, teardown string) {
+				workspace.Run("settings", "set", "suspend_after", suspend).OK()
+				workspace.Run("settings", "set", "teardown_after", teardown).OK()
+				workspace.Run("settings", "set", "unattended_teardown_after", teardown).OK()
+			}
+			setTimings("1s", "2s")
 			Eventually(func() []api.Workspace { return status(home).Workspaces }, rig.Patience, "100ms").Should(HaveEach(HaveField("Browser", api.BrowserNone)))
 			Expect(inClear()).To(ConsistOf(planted))
-			workspace.Run("settings", "set", "unattended_teardown_after", "1h").OK()
+			setTimings("1m", "1h")
 			Expect(site.login(agent)).To(Equal(everywhere(token)))
 		})
 
