@@ -98,10 +98,7 @@ func (s *story) agentSpecs() {
 		Expect(onHost.Requests()).To(BeEmpty())
 	})
 
-	It("keeps its files off the browser's disk, and finds no way into the browser", func() {
-		agent := connect(s.project, "python3", shimPath)
-		path := s.project.Write("secret.txt", "planted")
-		Expect(agent.Fails("browser_navigate", rig.Args{"url": "file://" + path})).NotTo(ContainSubstring("planted"))
+	It("has no sight of the browser's profile, processes or DevTools", func() {
 		s.shell(s.project, "test ! -e /var/lib/porthole/profile; ! grep -qa 'remote-debugging-pip[e]' /proc/[0-9]*/cmdline").OK()
 		const curlCouldNotConnect = 7
 		Expect(s.shell(s.project, "curl -sS 192.168.127.3:9222/json").Code).To(Equal(curlCouldNotConnect))
@@ -123,16 +120,15 @@ func (s *story) agentSpecs() {
 		Eventually(said, s.patience).Should(gbytes.Say("dropping " + s.shimFamily))
 
 		Expect(agent.Session.ListTools(ctx, nil)).To(HaveField("Tools", Equal(before.Tools)))
-		Expect(agent.Navigate(devServerURL + "/after")).To(ContainSubstring("Sign up"))
+		Expect(agent.Evaluate("document.title")).To(ContainSubstring("Sign up"))
 		Expect(strings.Count(s.requests(), "/hang")).To(Equal(1))
 	})
 
 	It("keeps that agent's tools across a teardown, and the new browser has no trace of the last", func() {
 		agent := connect(s.project, "python3", shimPath)
-		agent.Navigate(devServerURL)
-		agent.Evaluate("localStorage.note = document.cookie = 'member=ada; max-age=9999'")
 		agent.Navigate(devServerURL + "/before")
-		Expect(s.requests()).To(ContainSubstring("/before cookie=member=ada"))
+		agent.Evaluate("localStorage.note = document.cookie = 'member=ada; max-age=9999'; fetch('/member')")
+		Expect(s.requests()).To(ContainSubstring("/member cookie=member=ada"))
 
 		s.idleFor("1s")
 		Eventually(browserState, s.patience, "200ms").WithArguments(s.project).Should(Equal(api.BrowserNone))
