@@ -67,7 +67,7 @@ test: ## Run the unit tests under the race detector
 	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v '^porthole/e2e/')
 
 # One suite at a time: each starts real browsers.
-e2e: build $(if $(filter apps,$(SUITES)),e2e/apps/$(NPM_STAMP)) ## Run the end-to-end suites (SUITES="tools pane" FOCUS=regexp)
+e2e: build $(foreach suite,$(filter apps bundlers,$(SUITES)),e2e/$(suite)/$(NPM_STAMP)) ## Run the end-to-end suites (SUITES="tools pane" FOCUS=regexp)
 	go test -p 1 -count 1 -timeout 20m -v $(SUITES:%=./e2e/%) $(if $(FOCUS),-ginkgo.focus "$$FOCUS")
 
 lint: $(NPM_STAMP) ## Run every linter
@@ -94,8 +94,8 @@ conformance: build ## Run the official MCP conformance suite and Inspector (need
 	npm install --prefix .cache/conformance --ignore-scripts @modelcontextprotocol/conformance@0.1.16 @modelcontextprotocol/inspector@2.19.0
 	go test -count 1 -v -tags conformance ./e2e/harness -ginkgo.focus 'official MCP tools'
 
-soak: build ## Run the long, seeded fault test
-	go test -count 1 -timeout 90m -v -tags soak ./e2e/soak
+soak: build ## Run the long, seeded fault test (SEED=1 SCALE=0.05 WORKSPACES=8)
+	go test -count 1 -timeout 90m -v -tags soak ./e2e/soak $(if $(SEED),-seed $(SEED)) $(if $(SCALE),-scale $(SCALE)) $(if $(WORKSPACES),-workspaces $(WORKSPACES))
 
 clean: ## Remove what was built
 	rm -rf bin dist screenshot.png pane/web/public/app.*

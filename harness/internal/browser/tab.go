@@ -45,6 +45,7 @@ type Tab struct {
 	page      *page.Page
 	log       *logs.Log
 	turns     Queue
+	emulator  emulator
 	closed    chan struct{}
 	// front is the tab that its window draws. A popup shares its opener's.
 	front *atomic.Pointer[Tab]

@@ -153,6 +153,7 @@ func (b *Browser) NewTab(ctx context.Context) (*Tab, error) {
 // watchSession follows the tab itself, or one of its cross-site frames.
 func (t *Tab) watchSession(s *cdp.Session, frame, parent protocol.FrameID) {
 	t.log.Watch(s)
+	t.emulator.watch(s)
 	t.page.Watch(s, frame, parent)
 	cdp.On(s, pagedomain.WindowOpen, func(e pagedomain.EventWindowOpen) { t.expectPopup(e.URL) })
 	cdp.On(s, pagedomain.FrameRequestedNavigation, func(e pagedomain.EventFrameRequestedNavigation) {
@@ -184,6 +185,7 @@ func (t *Tab) watchChildren(s *cdp.Session) {
 			t.watchSession(child, protocol.FrameID(info.TargetID), info.ParentFrameID)
 		} else {
 			t.log.Watch(child)
+			t.emulator.watch(child)
 			cdp.Send(child, runtime.Enable, cdp.Empty{})
 			t.watchChildren(child)
 		}
@@ -210,6 +212,7 @@ func (t *Tab) detach(s *cdp.Session) {
 	}
 	s.Detach()
 	t.page.Forget(s)
+	t.emulator.forget(s)
 }
 
 // Describe returns the tabs with their titles as they are now. Chromium announces a new title only after a delay.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"porthole/harness/internal/browser"
 	"porthole/harness/internal/browser/picture"
 	"porthole/harness/internal/text"
 )
@@ -18,6 +19,16 @@ type screenshotArguments struct {
 	Selector string `json:"selector"`
 	Offset   int    `json:"offset"`
 	Path     string `json:"path" doc:"Also save here (.png, .jpg)"`
+	onTab
+}
+
+type emulateArguments struct {
+	Device      string `json:"device" doc:"e.g. iPhone 15"`
+	Width       int    `json:"width"`
+	Height      int    `json:"height"`
+	ColorScheme string `json:"colorScheme" enum:"light,dark"`
+	Network     string `json:"network" doc:"online, offline, 3g, slow-4g, fast-4g"`
+	Reset       bool   `json:"reset"`
 	onTab
 }
 
@@ -35,6 +46,12 @@ func lookTools() []tool {
 		readTool("browser_inspect", "Why an element looks so: box, overflow, contrast, winning CSS with file and line.",
 			func(ctx context.Context, c *call, in inspectArguments) (string, error) {
 				return c.visit.Tab.Inspect(ctx, in.Selector)
+			}),
+		tabTool("browser_emulate", "Emulate a device, size, colour scheme or network in this tab.",
+			func(ctx context.Context, c *call, in emulateArguments) (string, error) {
+				return c.visit.Emulate(ctx, browser.EmulationChange{
+					Device: in.Device, Width: in.Width, Height: in.Height, ColorScheme: in.ColorScheme, Network: in.Network, Reset: in.Reset,
+				})
 			}),
 	}
 }
