@@ -2,6 +2,10 @@ package guest
 
 import "strings"
 
+// localState holds the preferences that no flag sets. With no scheme of HTTP
+// authentication, Chromium never opens its prompt, which would block the tab unseen.
+const localState = `{"auth":{"schemes":"none"}}`
+
 // chromiumFlags is Chromium's command line in every driver. It has no
 // --no-sandbox and no debugging port, and must never get either.
 func chromiumFlags() []string {

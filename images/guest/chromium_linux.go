@@ -22,6 +22,9 @@ func (a *agent) runChromium(s *stream, flags []string) error {
 	if err := a.makeUserDirs(home, ProfileDir, downloadDir); err != nil {
 		return err
 	}
+	if err := os.WriteFile(ProfileDir+"/Local State", []byte(localState), 0o644); err != nil {
+		return err
+	}
 	commandsIn, commands, err1 := os.Pipe()
 	events, eventsOut, err2 := os.Pipe()
 	log, logOut, err3 := os.Pipe()

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	browserdomain "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/target"
 
 	"porthole/harness/internal/browser/cdp"
@@ -49,17 +50,18 @@ type Browser struct {
 	slowness time.Duration
 	changed  page.Signal
 
-	mu        sync.Mutex
-	tabs      []*Tab
-	lastTab   int
-	selected  *Tab
-	switches  int // How often the person has chosen a tab.
-	takenOver bool
-	viewport  Viewport
-	downloads []*Download
-	pick      *pick
-	mark      Mark
-	watchers  map[*func()]struct{}
+	mu          sync.Mutex
+	tabs        []*Tab
+	lastTab     int
+	selected    *Tab
+	switches    int // How often the person has chosen a tab.
+	takenOver   bool
+	viewport    Viewport
+	downloads   []*Download
+	pick        *pick
+	mark        Mark
+	credentials map[string]string // The Authorization header for each origin.
+	watchers    map[*func()]struct{}
 }
 
 // Attach takes over a new Chromium and opens a blank tab. The browser belongs to no workspace until Bind.
@@ -69,10 +71,11 @@ func Attach(ctx context.Context, pipe io.ReadWriteCloser) (*Browser, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Browser{conn: cdp.Open(pipe), scripts: scripts, viewport: defaultViewport(), watchers: map[*func()]struct{}{}}
+	b := &Browser{conn: cdp.Open(pipe), scripts: scripts, viewport: defaultViewport(), watchers: map[*func()]struct{}{}, credentials: map[string]string{}}
 	b.env.Store(&Env{Refs: new(Refs)})
 	b.watchTargets()
 	b.watchDownloads()
+	cdp.On(b.Session(), fetch.RequestPaused, b.addCredentials)
 	b.watchCertificates(b.Session(), func(string) {})
 	tab, err := b.NewTab(ctx)
 	if err == nil {

@@ -55,10 +55,16 @@ func (t *Tab) ailment() error {
 		return *t.dialog
 	case navigating:
 		t.ping = ping{} // Chromium holds it back, which says nothing of the page.
-	case t.ping.unanswered() && time.Since(t.ping.sent) > frozenAfter*t.browser.slowness:
+	case t.ping.unanswered() && t.isOverdue(t.ping):
 		return errFrozen
 	}
 	return nil
+}
+
+// isOverdue allows for a ping that is queued behind a flood of the page's own events.
+func (t *Tab) isOverdue(p ping) bool {
+	waited, limit := time.Since(p.sent), frozenAfter*t.browser.slowness
+	return waited > limit && time.Since(t.session.HeardAt()) > limit/2 || waited > serverLimit
 }
 
 func (t *Tab) interrupt(cause error) {
@@ -157,24 +163,32 @@ func (t *Tab) revive(ctx context.Context) error {
 			return err
 		}
 	}
-	const tries = 3
-	for try := 0; !t.Info().Crashed; try++ {
-		ping := t.sendPing()
-		if err := page.Await(ctx, ping.reply.Done(), thawAfter*t.browser.slowness-time.Since(ping.sent)*time.Duration(1-min(try, 1))); err != nil {
-			return err
-		}
-		switch {
-		case !ping.unanswered():
-			return nil
-		case try == 0:
-			t.note("The page was not answering, so its running script was stopped.")
-		case try == tries:
-			// A loop that starts again at once goes only with its process.
-			cdp.Send(t.session, pagedomain.Crash, cdp.Empty{})
-			_, err := t.await(ctx, page.Patience, func(page.Location) bool { return t.Info().Crashed })
-			return err
-		}
-		cdp.Send(t.session, runtime.TerminateExecution, cdp.Empty{})
+	if t.Info().Crashed {
+		return nil
 	}
-	return nil
+	ping := t.sendPing()
+	if err := page.Await(ctx, ping.reply.Done(), thawAfter*t.browser.slowness-time.Since(ping.sent)); err != nil || !ping.unanswered() {
+		return err
+	}
+	t.note("The page was not answering, so its scripts were stopped.")
+	return t.stopScripts(ctx)
+}
+
+// stopScripts ends the running script, and the timers that would start it again.
+func (t *Tab) stopScripts(ctx context.Context) error {
+	const tries, clearTimers = 3, `{
+		for (let id = setTimeout(() => {}), n = 0; id > 0 && n < 1e5; id--, n++) clearTimeout(id)
+		for (let id = requestAnimationFrame(() => {}), n = 0; id > 0 && n < 1e3; id--, n++) cancelAnimationFrame(id)
+	}`
+	cleared := cdp.Send(t.session, runtime.Evaluate, runtime.EvaluateParams{Expression: clearTimers, Silent: new(true)})
+	for range tries {
+		cdp.Send(t.session, runtime.TerminateExecution, cdp.Empty{})
+		if err := page.Await(ctx, cleared.Done(), thawAfter*t.browser.slowness); err != nil || isDone(cleared.Done()) {
+			return err
+		}
+	}
+	// What still holds the page goes only with its process.
+	cdp.Send(t.session, pagedomain.Crash, cdp.Empty{})
+	_, err := t.await(ctx, page.Patience, func(page.Location) bool { return t.Info().Crashed })
+	return err
 }

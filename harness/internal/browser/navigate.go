@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -28,25 +26,12 @@ const (
 
 var errMuteServer = errors.New("the server does not answer")
 
-// unreachable is a navigation that ended on Chromium's error page.
-type unreachable struct{ url, code string }
-
-func (u unreachable) Error() string {
-	advice := map[string]string{
-		"net::ERR_CONNECTION_REFUSED": "Nothing listens there. Is the server running?",
-		"net::ERR_CONNECTION_RESET":   "The connection was cut. Is the server running?",
-		"net::ERR_EMPTY_RESPONSE":     "The connection closed without an answer. Is the server running, and is it http or https?",
-		"net::ERR_NAME_NOT_RESOLVED":  "No such host is known. Check its spelling.",
-		"net::ERR_SSL_PROTOCOL_ERROR": "The server does not speak https. Try http://.",
-		"net::ERR_UNSAFE_PORT":        "Chromium never connects to this port. Use another.",
-	}[u.code]
-	return strings.TrimSpace(fmt.Sprintf("Could not open %s: %s. %s", showURL(u.url), text.Clip(u.code, 100), advice))
-}
-
 // Navigate returns once the new document has arrived, or has turned out to be a download.
 func (t *Tab) Navigate(ctx context.Context, to Address) error {
 	return t.move(ctx, func(ctx context.Context) (bool, error) {
-		defer t.offerCredentials(to)()
+		if err := t.browser.offerCredentials(ctx, to); err != nil {
+			return false, err
+		}
 		result, err := cdp.Call(ctx, t.session, pagedomain.Navigate, pagedomain.NavigateParams{URL: to.URL})
 		switch {
 		case err != nil && ctx.Err() == nil && strings.Contains(err.Error(), "invalid URL"):
@@ -123,31 +108,6 @@ func (t *Tab) move(ctx context.Context, start func(context.Context) (moves bool,
 		return t.failure(at, mark)
 	}
 	return err
-}
-
-// failure says why the tab shows Chromium's error page, unless the server did answer.
-func (t *Tab) failure(at page.Location, since logs.Mark) error {
-	if !at.Unreachable {
-		return nil
-	}
-	if address, err := url.Parse(at.URL); err == nil {
-		port, err := strconv.Atoi(address.Port())
-		if err != nil {
-			port = map[string]int{"http": 80, "https": 443}[address.Scheme]
-		}
-		if refusal := (policy{t.browser}).Refusal(address.Hostname(), port); refusal != "" {
-			return fmt.Errorf("Could not open %s. %s", showURL(at.URL), refusal)
-		}
-	}
-	code := "the page did not load"
-	for _, r := range t.log.Requests(since) {
-		if r.ID == at.Loader && r.Status >= 400 {
-			return nil
-		} else if r.ID == at.Loader && r.Failure != "" {
-			code = r.Failure
-		}
-	}
-	return unreachable{at.URL, code}
 }
 
 // Go runs a navigation of the tab, waits for the page, and describes it.

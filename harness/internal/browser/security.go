@@ -1,13 +1,11 @@
 package browser
 
 import (
-	"context"
 	"fmt"
 	"net/url"
 	"strings"
 
 	protocol "github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/security"
 
@@ -73,45 +71,4 @@ func (t *Tab) currentResponse() (r response) {
 		}
 	})
 	return r
-}
-
-// Challenge returns the WWW-Authenticate header with which the page's server asks for a user name and a password, or "".
-func (t *Tab) Challenge() string {
-	challenge := t.currentResponse().challenge
-	if scheme, _, _ := strings.Cut(strings.ToLower(challenge), " "); scheme != "basic" && scheme != "digest" {
-		return ""
-	}
-	return challenge
-}
-
-// SignIn answers the challenge and loads the page again.
-func (t *Tab) SignIn(ctx context.Context, user, password string) error {
-	return t.Navigate(ctx, Address{URL: t.page.Location().URL, user: url.UserPassword(user, password)})
-}
-
-// offerCredentials answers the first challenge of one origin, after which Chromium remembers
-// the answer. Requests are intercepted only meanwhile, since that slows every one of them.
-func (t *Tab) offerCredentials(to Address) (withdraw func()) {
-	origin, err := url.Parse(to.URL)
-	if to.user == nil || err != nil {
-		return func() {}
-	}
-	offered := false
-	stopPassing := cdp.On(t.session, fetch.RequestPaused, func(e fetch.EventRequestPaused) {
-		cdp.Send(t.session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
-	})
-	stopAnswering := cdp.On(t.session, fetch.AuthRequired, func(e fetch.EventAuthRequired) {
-		answer := &fetch.AuthChallengeResponse{Response: "CancelAuth"}
-		if asker, err := url.Parse(e.AuthChallenge.Origin); err == nil && asker.Hostname() == origin.Hostname() && !offered {
-			password, _ := to.user.Password()
-			answer, offered = &fetch.AuthChallengeResponse{Response: "ProvideCredentials", Username: to.user.Username(), Password: password}, true
-		}
-		cdp.Send(t.session, fetch.ContinueWithAuth, fetch.ContinueWithAuthParams{RequestID: e.RequestID, AuthChallengeResponse: answer})
-	})
-	cdp.Send(t.session, fetch.Enable, fetch.EnableParams{HandleAuthRequests: new(true)})
-	return func() {
-		cdp.Send(t.session, fetch.Disable, cdp.Empty{})
-		stopPassing()
-		stopAnswering()
-	}
 }

@@ -105,6 +105,7 @@ func (t *Tab) awaited(w *work) (open []logs.Request, ended int) {
 	for _, r := range requests {
 		switch {
 		case !isCall(r) && r.Type != "Document" && r.Type != "Script" && r.Type != "Stylesheet":
+		case r.Type == "Script" && r.LoaderID == "": // A worker's, whose end goes unreported.
 		case r.Done || w.isStream(r):
 			ended++
 		default:

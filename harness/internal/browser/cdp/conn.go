@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/chromedp/cdproto"
 	"github.com/chromedp/cdproto/target"
@@ -184,6 +185,7 @@ func (c *Conn) handlersOf(event *cdproto.Message) []*handler {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if s := c.sessions[event.SessionID]; s != nil {
+		s.heardAt = time.Now()
 		return s.handlers[string(event.Method)]
 	}
 	return nil

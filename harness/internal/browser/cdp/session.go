@@ -3,6 +3,7 @@ package cdp
 import (
 	"context"
 	"slices"
+	"time"
 
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
@@ -15,15 +16,25 @@ type Empty = protocol.Empty
 
 // Session is the browser, a tab, a cross-site frame or a worker.
 type Session struct {
-	conn     *Conn
-	id       target.SessionID
-	handlers map[string][]*handler // Guarded by conn.mu; the slices are never changed in place.
+	conn *Conn
+	id   target.SessionID
+
+	// Guarded by conn.mu.
+	handlers map[string][]*handler // The slices are never changed in place.
+	heardAt  time.Time
 }
 
 type handler struct{ handle func(params []byte) }
 
 // Conn is the connection that carries the session.
 func (s *Session) Conn() *Conn { return s.conn }
+
+// HeardAt is when the session's last event arrived.
+func (s *Session) HeardAt() time.Time {
+	s.conn.mu.Lock()
+	defer s.conn.mu.Unlock()
+	return s.heardAt
+}
 
 // Detach forgets the session and fails the commands that wait on it.
 func (s *Session) Detach() {

@@ -129,6 +129,35 @@ func (p *Page) Watch(s *cdp.Session, root, parent protocol.FrameID) {
 	cdp.Send(s, pagedomain.AddScriptToEvaluateOnNewDocument, pagedomain.AddScriptToEvaluateOnNewDocumentParams{
 		Source: p.scripts.helper, WorldName: world, RunImmediately: new(true),
 	})
+	if s == p.session {
+		go p.catchUp(cdp.Send(s, pagedomain.GetFrameTree, cdp.Empty{}))
+	}
+}
+
+// catchUp learns of a document that arrived before anybody watched, as in a tab that a middle click opens.
+func (p *Page) catchUp(reply cdp.Reply[pagedomain.GetFrameTreeResult]) {
+	result, err := reply.Wait(context.Background())
+	if err != nil || result.FrameTree == nil || result.FrameTree.Frame == nil {
+		return
+	}
+	defer p.Changed.Fire()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if top := result.FrameTree.Frame; p.location.Loader == "" && len(top.URL) > 1 && top.URL != p.location.URL {
+		p.arrive(top)
+		p.location.Loading = false
+		p.location.Moves++
+		p.addFrames(result.FrameTree)
+	}
+}
+
+func (p *Page) addFrames(tree *pagedomain.FrameTree) {
+	for _, child := range tree.ChildFrames {
+		if child != nil && child.Frame != nil {
+			p.frame(child.Frame.ID, child.Frame.ParentID)
+			p.addFrames(child)
+		}
+	}
 }
 
 // Crashed ends the navigation of a tab whose renderer has gone.
@@ -261,11 +290,13 @@ func (p *Page) commit(committed *protocol.Frame) {
 		p.endNavigation(f)
 	}
 	if f == p.main {
-		p.location.URL = cmp.Or(committed.UnreachableURL, committed.URL+committed.URLFragment)
-		p.location.Loader = string(committed.LoaderID)
-		p.location.Loading = true
-		p.location.Unreachable = committed.UnreachableURL != ""
+		p.arrive(committed)
 	}
+}
+
+func (p *Page) arrive(top *protocol.Frame) {
+	p.location.URL = cmp.Or(top.UnreachableURL, top.URL+top.URLFragment)
+	p.location.Loader, p.location.Loading, p.location.Unreachable = string(top.LoaderID), true, top.UnreachableURL != ""
 }
 
 func (p *Page) addDocument(s *cdp.Session, created *runtime.ExecutionContextDescription) {

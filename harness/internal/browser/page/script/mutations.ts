@@ -5,7 +5,7 @@ import { type Root, watchRoots } from "./tree";
 /** The harness's binding, which exists in this world alone. */
 declare const portholeChanged: (payload: string) => void;
 
-const mostRecords = 500;
+export const mostRecords = 5000;
 
 export const activity = {
   /** Counts every change, so that a reader can tell whether there was one since it last looked. */
@@ -14,7 +14,7 @@ export const activity = {
   growth: 0,
   /** When a script last moved something, by an inline style or by scrolling. */
   movedAt: Number.NEGATIVE_INFINITY,
-  /** Since the last report to the agent; the newest are kept. */
+  /** Since the last report to the agent, up to mostRecords. */
   records: [] as MutationRecord[],
 };
 
@@ -32,7 +32,7 @@ function note(records: MutationRecord[]): void {
   activity.count++;
   if (records.some((record) => record.attributeName === "style")) activity.movedAt = performance.now();
   if (records.some((record) => [...record.addedNodes].some((node) => node instanceof Element))) activity.growth++;
-  activity.records = activity.records.concat(records).slice(-mostRecords);
+  activity.records.push(...records.slice(0, mostRecords - activity.records.length));
   wake();
 }
 

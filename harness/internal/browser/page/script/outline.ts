@@ -5,7 +5,7 @@ import { frameIn, marker } from "./refs";
 import * as roles from "./roles";
 import { scrollNote } from "./scroll";
 import { eachShownChild, isOnTop, type Sight, sightOf } from "./sight";
-import { contains, isRendered } from "./tree";
+import { contains, isRendered, parentOf } from "./tree";
 import { fold, quote, squeeze } from "./words";
 
 export interface Line {
@@ -15,25 +15,38 @@ export interface Line {
   depth: number;
   /** A modal dialog lies over it. */
   behind: boolean;
+  /** The element that it stands for, or that its text begins in. A child frame's lines have none. */
+  owner?: Element;
 }
 
 export interface Options {
   /** The lines of child frames, by frame id. */
   frames?: Record<string, string[]>;
   modal?: Element;
-  mostLines?: number;
+  /** The lines must be those that an outline of the whole page has for this element. */
+  inPlace?: boolean;
 }
 
+const mostLines = 2_000_000;
 const longestText = 2000;
 const longestName = 120;
 const alwaysShown = /^(dialog|alertdialog|alert|menu|listbox|tablist|radiogroup|tree|tooltip)$/;
 const shownIfNamed = /^(group|form|region|grid|treegrid|table|list|toolbar|tabpanel|application|status|log)$/;
 
 export function outline(start: Element, options: Options = {}): Line[] {
-  const writer = new Writer(start, options);
-  writer.element(start, "shown", "");
+  const writer = new Writer(options.inPlace ? undefined : start, options);
+  const parent = options.inPlace ? parentOf(start) : undefined;
+  const sight = parent ? sightInside(parent, start) : "shown";
+  if (sight !== "gone") writer.element(start, sight, parent ? getComputedStyle(parent).cursor : "");
   writer.flush();
   return writer.lines;
+}
+
+function sightInside(element: Element, child: Element): Sight {
+  if (element instanceof HTMLDetailsElement && !element.open && child.localName !== "summary") return "gone";
+  const parent = parentOf(element);
+  const outer = parent ? sightInside(parent, element) : "shown";
+  return outer === "gone" ? outer : sightOf(element, getComputedStyle(element), outer);
 }
 
 export function indented(line: Line): string {
@@ -43,6 +56,8 @@ export function indented(line: Line): string {
 class Writer {
   readonly lines: Line[] = [];
   private run = "";
+  private runOwner?: Element;
+  private current?: Element;
   private behind: boolean;
   /** Inside a label whose words its control's line already gives. */
   private muted = false;
@@ -51,7 +66,7 @@ class Writer {
   private lastText?: Text;
 
   constructor(
-    private readonly start: Element,
+    private readonly start: Element | undefined,
     private readonly options: Options,
   ) {
     this.behind = options.modal !== undefined;
@@ -60,18 +75,19 @@ class Writer {
   flush(): void {
     if (!this.run) return;
     const whole = squeeze(this.run);
-    this.run = "";
+    const owner = this.runOwner ?? this.current;
+    [this.run, this.runOwner] = ["", undefined];
     for (let at = 0, end = 0; at < whole.length; at = end) {
       end = at + longestText;
       if ((whole.codePointAt(end - 1) ?? 0) > 0xffff) end++;
       const text = whole.slice(at, end);
-      this.lines.push({ words: quote(text), text, depth: 0, behind: this.behind });
+      this.lines.push({ words: quote(text), text, depth: 0, behind: this.behind, owner });
     }
   }
 
   private add(words: string): void {
     this.flush();
-    this.lines.push({ words, depth: 0, behind: this.behind });
+    this.lines.push({ words, depth: 0, behind: this.behind, owner: this.current });
   }
 
   private nest(words: string, content: Line[]): void {
@@ -96,7 +112,7 @@ class Writer {
   private children(element: Element, style: CSSStyleDeclaration, sight: Sight): void {
     let cursor: string | undefined;
     eachShownChild(element, (child) => {
-      if (this.lines.length > (this.options.mostLines ?? 500_000)) return;
+      if (this.lines.length > mostLines) return;
       if (child.nodeType === Node.ELEMENT_NODE) {
         cursor ??= style.cursor;
         this.element(child as Element, sight, cursor);
@@ -109,6 +125,7 @@ class Writer {
   private text(node: Text, style: CSSStyleDeclaration): void {
     const { data } = node;
     if (/\S/.test(data)) {
+      this.runOwner ??= this.current;
       this.firstText ??= node;
       this.lastText = node;
     }
@@ -123,6 +140,13 @@ class Writer {
   }
 
   element(element: Element, inherited: Sight, parentCursor: string): void {
+    const outer = this.current;
+    this.current = element;
+    this.write(element, inherited, parentCursor);
+    this.current = outer;
+  }
+
+  private write(element: Element, inherited: Sight, parentCursor: string): void {
     const style = getComputedStyle(element);
     const sight = sightOf(element, style, inherited);
     if (sight === "gone") {
@@ -188,7 +212,7 @@ class Writer {
       this.item(this.gather(write));
     } else if (alwaysShown.test(role) || (shownIfNamed.test(role) && roles.statedName(element))) {
       const content = this.gather(write);
-      const title = named(role, element) + (element === this.options.modal ? " modal" : "");
+      const title = named(role, element) + (element.matches(":modal, [aria-modal=true]") ? " modal" : "");
       if (content[0]?.text !== undefined && content[0].text === roles.statedName(element)) content.shift();
       else if (!content.length && !roles.statedName(element)) return;
       this.nest(/^(alert|status|tooltip)$/.test(role) ? title : `${title} ${marker(element)}`, content);
@@ -301,23 +325,29 @@ class Writer {
       this.append(cells.flat());
       return;
     }
-    const selected = element.getAttribute("aria-selected") === "true" ? "selected " : "";
-    const parts = [pointerRole ? `${selected}row ${marker(element)}` : selected];
-    let hasRef = pointerRole !== "";
-    for (const cell of cells) {
-      let separator = "|";
-      for (const line of cell) {
-        const isRef = line.text === undefined && line.words.includes("\x01");
-        if (isRef && hasRef) parts.push("");
-        hasRef ||= isRef;
-        const bare = line.text !== undefined && !/["|\\]/.test(line.words.slice(1, -1));
-        parts[parts.length - 1] += separator + (bare ? line.text : line.words);
-        separator = " ";
-      }
-      if (cell.length === 0) parts[parts.length - 1] += "|";
-    }
-    this.append(parts.map((words, index) => ({ words: words.trimStart(), depth: index && 1, behind: this.behind })));
+    const lines = rowLines(element, cells, pointerRole !== "");
+    this.append(lines.map((words, index) => ({ words, depth: index && 1, behind: this.behind, owner: element })));
   }
+}
+
+/** Joins a row's cells with bars, and starts a new line at each ref after the first. */
+function rowLines(row: Element, cells: Line[][], takesPointer: boolean): string[] {
+  const selected = row.getAttribute("aria-selected") === "true" ? "selected " : "";
+  const parts = [takesPointer ? `${selected}row ${marker(row)}` : selected];
+  let hasRef = takesPointer;
+  for (const cell of cells) {
+    let separator = "|";
+    for (const line of cell) {
+      const isRef = line.text === undefined && line.words.includes("\x01");
+      if (isRef && hasRef) parts.push("");
+      hasRef ||= isRef;
+      const bare = line.text !== undefined && !/["|\\]/.test(line.words.slice(1, -1));
+      parts[parts.length - 1] += separator + (bare ? line.text : line.words);
+      separator = " ";
+    }
+    if (cell.length === 0) parts[parts.length - 1] += "|";
+  }
+  return parts.map((words) => words.trimStart());
 }
 
 function named(role: string, element: Element): string {

@@ -52,7 +52,7 @@ function printed(root: unknown, limit: number): string {
     if (typeof value !== "object" || value === null) return String(value);
     if (value instanceof Node) return node(value);
     if (value instanceof Window) return "[Window]";
-    if (value instanceof Promise) return "[Promise]";
+    if ("then" in value && typeof value.then === "function") return "[Promise]";
     if (value instanceof Error) return `[${value.name}: ${quote(value.message)}]`;
     if (value instanceof RegExp) return String(value);
     for (const ancestor of ancestors) if (ancestor === value) return "[circular]";
@@ -60,10 +60,11 @@ function printed(root: unknown, limit: number): string {
   };
 
   const composite = (value: object): string => {
-    if ("toJSON" in value && typeof value.toJSON === "function" && !Array.isArray(value)) return show(value.toJSON());
+    if ("toJSON" in value && typeof value.toJSON === "function" && !("length" in value)) return show(value.toJSON());
     if (Symbol.iterator in value && !("next" in value)) {
       const items = "length" in value ? (value as ArrayLike<unknown>) : [...(value as Iterable<unknown>)];
-      const kind = value instanceof Map ? "Map" : value instanceof Set ? "Set" : "";
+      const tag = (value as { [Symbol.toStringTag]?: string })[Symbol.toStringTag];
+      const kind = tag === "Map" || tag === "Set" ? tag : "";
       return list(`${kind}[`, items.length, (index) => show(items[index]), "]");
     }
     // Platform objects keep their fields on the prototype.
@@ -72,7 +73,11 @@ function printed(root: unknown, limit: number): string {
     const field = (index: number): string => {
       const key = keys[index] as keyof typeof value;
       size += String(key).length;
-      return `${quote(key)}:${show(value[key])}`;
+      try {
+        return `${quote(key)}:${show(value[key])}`;
+      } catch {
+        return `${quote(key)}:[its getter throws]`;
+      }
     };
     return list("{", keys.length, field, "}");
   };

@@ -47,8 +47,7 @@ function snapshot(elements: Element[] | undefined, request: Request): string[] {
   if (!top) return [];
   const modal = blockingDialog();
   const lines = outline(top, { frames, modal });
-  // Changes are compared within one document, whatever covers it.
-  remember(modal || Object.keys(frames).length ? outline(top, { mostLines: 5000 }) : lines);
+  remember(lines);
   const shown = lines.filter((line) => !line.behind).map(indented);
   if (shown.length < lines.length) {
     shown.push(`(${lines.length - shown.length} lines are behind the modal; the selector body shows them.)`);
