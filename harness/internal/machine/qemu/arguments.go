@@ -39,6 +39,9 @@ func arguments(plan vm.Plan, target target, emulated bool) []string {
 		// An emulated processor does not speculate, and its timers are too uneven for the kernel's check.
 		accelerator, cpu = "tcg", target.emulatedCPU
 		commandLine = vm.CommandLine(guest.SerialLink, "mitigations=off", "no_timer_check=1", "tsc=reliable")
+		// With more, one processor can run stale code while the kernel patches itself on another, and
+		// a boot on a busy host now and then ends in a panic.
+		plan.CPUs = 1
 	}
 	args := []string{
 		"-name", "porthole-" + string(plan.Role),

@@ -27,13 +27,13 @@ func TestAPathCannotAddAnOption(t *testing.T) {
 		To(ContainElement("if=none,id=root,format=raw,readonly=on,file=/home/a,,readonly=off/root.erofs"))
 }
 
-func TestOnlyEmulationGoesWithoutMitigations(t *testing.T) {
+func TestOnlyEmulationHasOneProcessorAndNoMitigations(t *testing.T) {
 	g := NewWithT(t)
 	line := func(emulated bool) string {
-		return strings.Join(arguments(vm.Plan{}, targetOf("amd64"), emulated), " ")
+		return strings.Join(arguments(vm.Plan{CPUs: 4}, targetOf("amd64"), emulated), " ")
 	}
-	g.Expect(line(false)).To(And(ContainSubstring("-accel kvm -cpu host"), Not(ContainSubstring("mitigations"))))
-	g.Expect(line(true)).To(And(ContainSubstring("-accel tcg"), ContainSubstring("mitigations=off")))
+	g.Expect(line(false)).To(And(ContainSubstring("-accel kvm -cpu host -smp 4"), Not(ContainSubstring("mitigations"))))
+	g.Expect(line(true)).To(And(ContainSubstring("-accel tcg -cpu Nehalem -smp 1"), ContainSubstring("mitigations=off")))
 }
 
 func TestAShareIsReadOnlyOnTheHost(t *testing.T) {
