@@ -25,6 +25,7 @@ var _ = Describe("Effects on a large page", func() {
 		Entry("something hidden", `tip.hidden = true`, `- "A tip"`),
 		Entry("a row added", `rows.insertRow().innerHTML = '<td>Gadget<td>5'`, `+ |Gadget|5`),
 		Entry("a row removed", `rows.deleteRow(400)`, `- |Widget|9.99|link "Edit"`),
+		Entry("something moved", `go.after(tip)`, `+ "A tip"`),
 		Entry("a toast at the end", `document.body.insertAdjacentHTML('beforeend', '<div>Sent</div>')`, `+ "Sent"`),
 		Entry("a change behind thousands of others",
 			`for (let i = 0; i < 6000; i++) undo.className = i; tip.textContent = 'Done'`, `+ "Done"`, `- "A tip"`),

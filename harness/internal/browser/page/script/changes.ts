@@ -90,7 +90,10 @@ function mutatedAreas(): Element[] {
 function outlineMutations(top: Element): { before: Line[]; after: Line[] } {
   const areas = activity.records.length < mostRecords ? mutatedAreas() : [top];
   const before: Line[] = [];
-  for (const { removedNodes } of activity.records) for (const node of removedNodes) takeSeen(node, before);
+  for (const { removedNodes } of activity.records) {
+    // What was only moved is forgotten, so that it shows as added in its new place.
+    for (const node of removedNodes) takeSeen(node, node.isConnected ? [] : before);
+  }
   for (const area of areas) takeSeen(area, before);
   const after = areas.flatMap((area) => outline(area, { inPlace: true }));
   file(after);
@@ -102,6 +105,7 @@ function outlineMutations(top: Element): { before: Line[]; after: Line[] } {
 export function changes(bytes: number, allIsNew: boolean): Changes {
   const top = topElement();
   const mutated = activity.records.length > 0;
+  const ordered = whole !== undefined;
   let [before, after]: [Line[], Line[]] = [[], []];
   if (top && byOwner && !whole) {
     ({ before, after } = outlineMutations(top));
@@ -111,7 +115,7 @@ export function changes(bytes: number, allIsNew: boolean): Changes {
     before = whole ?? (allIsNew ? [] : after);
     remember(after);
   }
-  const difference = compare(before, after, written ? target : undefined);
+  const difference = compare(before, after, ordered, written ? target : undefined);
   target = undefined;
   return { lines: innerWidth > 1 ? word(difference, bytes) : [], mutated };
 }

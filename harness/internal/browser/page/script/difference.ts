@@ -26,8 +26,8 @@ function split(lines: Line[], other: Line[]): { shared: Line[]; own: Line[] } {
   return { shared, own };
 }
 
-/** The subject is a control whose new value the reply gives in its own words. */
-export function compare(before: Line[], after: Line[], subject?: Element): Difference {
+/** The subject is a control whose new value the reply gives in its own words. Only ordered outlines can show a move. */
+export function compare(before: Line[], after: Line[], ordered: boolean, subject?: Element): Difference {
   let head = 0;
   while (head < before.length && before[head]?.words === after[head]?.words) head++;
   let tail = 0;
@@ -38,7 +38,7 @@ export function compare(before: Line[], after: Line[], subject?: Element): Diffe
     tail++;
   const [old, fresh] = [before.slice(head, before.length - tail), after.slice(head, after.length - tail)];
   const [lost, gained] = [split(old, fresh), split(fresh, old)];
-  const reordered = lost.shared.some((line, index) => line.words !== gained.shared[index]?.words);
+  const reordered = ordered && lost.shared.some((line, index) => line.words !== gained.shared[index]?.words);
   const lostLines = new Map(lost.own.map((line) => [markerIn(line.words), line.words]));
   const kept = new Set(gained.own.map((line) => markerIn(line.words)));
   const added = new Set(gained.own);
