@@ -41,7 +41,7 @@ func newKiller(client *api.Client) *killer {
 
 // plan spreads kills over the next calls. The empty victim is any process of a machine.
 func (k *killer) plan(kills, calls int, harnessToo bool) {
-	victims := []string{"--type=renderer", "--remote-debugging-pipe", "network.mojom", "guest", "bwrap", ""}
+	victims := []string{"--type=renderer", "--remote-debugging-pipe", "--type=zygote", "guest", "bwrap", ""}
 	for i := range kills {
 		next := kill{k.calls + k.random.IntN(calls), victims[k.random.IntN(len(victims))]}
 		if harnessToo && i%2 == 0 {

@@ -5,6 +5,7 @@ package soak_test
 
 import (
 	"flag"
+	"fmt"
 	"io/fs"
 	"math"
 	"os"
@@ -61,7 +62,7 @@ var _ = It("answers every call, and leaves nothing behind", func(ctx SpecContext
 	for stage := range stages {
 		s.stage(ctx, stage == stages-1)
 		now := s.quietUsage(ctx)
-		AddReportEntry("stage "+strconv.Itoa(stage+1), now, s.progress())
+		fmt.Printf("stage %d of %d: %+v, harness %+v\n", stage+1, stages, s.progress(), now)
 		if stage == 0 {
 			warm = now
 		}

@@ -2,10 +2,10 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -84,7 +84,11 @@ func (c *cli) withRecording(run func(cmd *cobra.Command, recording trace.Recordi
 		if err != nil {
 			return err
 		}
-		return run(cmd, trace.Of(home, workspace.ID(folder)), cmp.Or(folder, "the workspace that has no folder"))
+		name := filepath.Base(folder)
+		if folder == "" {
+			name = "the workspace that has no folder"
+		}
+		return run(cmd, trace.Of(home, workspace.ID(folder)), name)
 	}
 }
 

@@ -123,6 +123,9 @@ func (l *Log) exceptionRevoked(s *cdp.Session, e runtime.EventExceptionRevoked) 
 func (l *Log) browserLogged(s *cdp.Session, e cdplog.EventEntryAdded) bool {
 	entry := e.Entry
 	m := &message{kind: fromBrowser, level: "info", text: entry.Text, session: s, frames: framesOf(entry.StackTrace)}
+	if entry.Args != nil {
+		m.text, _ = substitute(entry.Text, entry.Args)
+	}
 	switch entry.Level {
 	case "error":
 		m.level = levelError
