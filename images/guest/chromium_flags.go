@@ -64,7 +64,7 @@ func chromiumFlags() []string {
 		"--disk-cache-size=134217728",
 
 		// On Linux the network service has no sandbox, so a process of its own only costs memory.
-		"--enable-features=NetworkServiceInProcess2",
+		"--enable-features=NetworkServiceInProcess2,TracingServiceInProcess",
 		"--disable-features=" + strings.Join([]string{
 			// Each of these starts a hidden page.
 			"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup",

@@ -44,6 +44,7 @@ func (v *Visit) Steps(ctx context.Context, actions []Action) (string, error) {
 	from := t.page.Location()
 	for i, action := range actions {
 		w, out := t.startWork(), new(page.Outcome)
+		w.trace = t.traceTimers(guarded)
 		err := action(guarded, out)
 		last := i == len(actions)-1
 		if !last && err == nil {

@@ -49,6 +49,7 @@ type Browser struct {
 	// slowness stretches the time after which a tab counts as frozen, on a machine that was slow to start.
 	slowness time.Duration
 	changed  page.Signal
+	tracing  atomic.Bool
 
 	mu          sync.Mutex
 	tabs        []*Tab

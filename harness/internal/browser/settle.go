@@ -17,7 +17,7 @@ import (
 const (
 	// settleLimit is how long a usable page's work is waited for.
 	settleLimit = 2 * time.Second
-	// timerLimit is how long a timer is watched, since its delay cannot be seen from outside the page's world.
+	// timerLimit is how long a timer is watched, unless a trace shows when it fires.
 	timerLimit = 300 * time.Millisecond
 	// stallLimit ends the wait for a blank page whose requests have stopped arriving.
 	stallLimit = 6 * time.Second
@@ -39,6 +39,8 @@ type work struct {
 	pulsed     bool      // The page has been asked since the last input.
 	ended      int       // How many of its requests had ended by then.
 	timerUntil time.Time
+	watchUntil time.Time // What timerUntil was before a trace shortened it.
+	trace      *timerTrace
 	answeredAt map[string]time.Time
 }
 
@@ -53,6 +55,9 @@ func (t *Tab) startWork() *work {
 }
 
 func (t *Tab) endWork(w *work) {
+	if w.trace != nil {
+		w.trace.stop()
+	}
 	unfinished := slices.DeleteFunc(t.log.Requests(w.mark), func(r logs.Request) bool { return r.Done || r.Status != 0 })
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -181,7 +186,10 @@ func (s *settler) look(ctx context.Context, late bool) (time.Duration, error) {
 	open, ended := s.tab.awaited(s.work)
 	news := !s.pulsed || ended != s.ended
 	if watch := time.Until(s.timerUntil); s.pulsed && !late && (len(open) > 0 || !news && watch > 0) {
-		return min(max(watch, time.Millisecond)+soon*time.Duration(min(len(open), 1)), soon), nil
+		if len(open) > 0 {
+			return soon, nil
+		}
+		return watch, nil
 	}
 
 	pulse, err := s.tab.page.Pulse(ctx)
@@ -193,11 +201,11 @@ func (s *settler) look(ctx context.Context, late bool) (time.Duration, error) {
 	if s.direct == 0 {
 		s.direct = s.tab.log.Mark()
 	}
-	// Only a timer set by the input or by an answer is the work's: one timer after another is a clock.
 	if news {
-		if s.progressAt = time.Now(); pulse.Timers {
-			s.timerUntil = time.Now().Add(timerLimit)
-		}
+		s.progressAt = time.Now()
+	}
+	if pulse.Timers {
+		s.noteTimers(news, s.navigated(at))
 	}
 	s.pulse, s.pulsed, s.ended = pulse, true, ended
 	s.expectsDownload = s.expectsDownload || pulse.Download
@@ -209,8 +217,25 @@ func (s *settler) look(ctx context.Context, late bool) (time.Duration, error) {
 		return now, nil
 	case len(open) > 0 || pulse.Animating || s.navigated(after) && after.Loading || s.expectsMore(after):
 		return soon, nil
+	case s.trace != nil && time.Now().Before(s.timerUntil) && !s.navigated(after):
+		s.timerUntil, s.trace = s.trace.lastTimer(ctx, s.timerUntil), nil
+		return now, nil
 	}
 	return min(max(time.Until(s.timerUntil), 0), soon), nil
+}
+
+// noteTimers starts a watch for a timer that the input or an answer set. One that
+// another timer set gets only the rest of that watch, since it may be a clock.
+func (s *settler) noteTimers(afterNews, navigated bool) {
+	if afterNews {
+		s.watchUntil = time.Now().Add(timerLimit)
+	}
+	if s.timerUntil.Before(s.watchUntil) {
+		s.timerUntil = s.watchUntil
+	}
+	if afterNews && !navigated {
+		s.tab.locked(func() { s.tab.tracesLeft = tracedActions })
+	}
 }
 
 func (s *settler) navigated(at page.Location) bool { return at.Loader != s.from.Loader }

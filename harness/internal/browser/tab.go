@@ -63,6 +63,7 @@ type Tab struct {
 	ping       ping
 	work       *work // The action or navigation that is running.
 	polls      polls
+	tracesLeft int
 	dialog     *Dialog
 	chooser    *page.Chooser
 	personAt   time.Time
