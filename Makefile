@@ -4,7 +4,7 @@
 export CGO_ENABLED := $(if $(filter Darwin,$(shell uname -s)),1,0)
 
 COMMANDS := $(wildcard ./harness/cmd/porthole ./pane/cmd/porthole-pane ./images/cmd/porthole-guest)
-SUITES ?= $(filter-out bench soak internal,$(notdir $(wildcard e2e/*)))
+SUITES ?= $(filter-out bench soak internal traces,$(notdir $(wildcard e2e/*)))
 ARCHES ?= amd64 arm64
 PREFIX ?= /usr/local
 NPM_STAMP := node_modules/.package-lock.json

@@ -9,9 +9,10 @@ import (
 
 var _ = Describe("Widgets of popular libraries, judged by the app's own state", Ordered, ContinueOnFailure, func() {
 	var (
-		agent   *rig.Agent
-		backend *rig.Site
-		url     string
+		workspace *rig.Workspace
+		agent     *rig.Agent
+		backend   *rig.Site
+		url       string
 	)
 
 	stateOf := func(widget string) string {
@@ -22,13 +23,14 @@ var _ = Describe("Widgets of popular libraries, judged by the app's own state", 
 	}
 
 	BeforeAll(func() {
-		workspace := rig.NewHome().Workspace()
+		workspace = rig.NewHome().Workspace()
 		backend = rig.Serve(nil)
 		url = startVite(workspace, "widgets", backend)
 		agent = workspace.Agent()
 	})
 
 	BeforeEach(func() {
+		workspace.Trace()
 		agent.Navigate(url)
 		agent.Do("browser_wait_for", rig.Args{"text": "Customer 0", "timeout": 55_000}) // Vite bundles the libraries at the first visit
 	})

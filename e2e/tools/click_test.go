@@ -57,6 +57,22 @@ var _ = Describe("A click", func() {
 		Entry("a bare div with a listener", `<div id=d style="cursor:pointer">Save</div><script>d.addEventListener('click', () => tell('saved'))</script>`),
 		Entry("a hidden checkbox behind its styled label",
 			`<label><input type=checkbox style="position:absolute;width:1px;height:1px;clip:rect(0 0 0 0)" onchange="tell('saved')"><span>Save</span></label>`),
+		Entry("in a carousel that hides its overflow", `<div style="width:200px;overflow:hidden"><div style="margin-left:800px">`+save+`</div></div>`),
+		Entry("behind a sticky column", `<div id=d style="width:400px;overflow:auto;white-space:nowrap">
+			<i style="position:sticky;left:0;display:inline-block;width:260px;height:40px;vertical-align:top" onclick="tell('column')"></i>
+			<span style="margin:0 900px">`+save+`</span></div><script>d.scrollLeft = 1100</script>`),
+		Entry("in a right-to-left panel", `<div dir=rtl style="width:200px;overflow:auto"><div style="margin-right:900px">`+save+`</div></div>`),
+		Entry("in a page that snaps", `<style>html{scroll-snap-type:y mandatory} section{height:100vh;scroll-snap-align:start}</style>
+			<section></section><section></section><section>`+save+`</section><section></section>`),
+		Entry("in a popover", `<div id=p popover>`+save+`</div><script>p.showPopover()</script>`),
+		Entry("a card with another button at its centre", `<div role=button aria-label=Save style="display:grid;place-items:center;width:300px;height:200px"
+			onclick="tell('saved')"><button onclick="tell('deleted')">Delete</button></div>`),
+		Entry("a link that is stretched over its card", `<style>a::after{content:'';position:absolute;inset:0}</style>
+			<div style="position:relative;padding:50px"><a href=# onclick="tell('saved')">Save</a></div>`),
+		Entry("on a page that stops events at the window", `<script>for (const type of ['pointerdown', 'mousedown', 'mouseup'])
+			addEventListener(type, event => event.stopImmediatePropagation(), true)</script>`+save),
+		Entry("that acts on the press and leaves", `<button onmousedown="tell('saved'); this.remove()">Save</button>`),
+		Entry("whose icon is redrawn at the press", `<button onpointerdown="this.firstChild.className = 'down'" onclick="tell('saved')"><b>Save</b></button>`),
 		Entry("that shifts when the pointer arrives",
 			`<div id=tip hidden style="height:60px" onclick="tell('tip')"></div><div onmouseover="tip.hidden = false">`+save+`</div>`),
 	)
@@ -75,6 +91,31 @@ var _ = Describe("A click", func() {
 		Entry("no longer inert", `<main id=m inert>`+save+`</main>`, `m.inert = false`),
 		Entry("replaced by an enabled twin", `<p id=p><button disabled>Save</button></p><template id=t>`+save+`</template>`, `p.replaceChildren(t.content)`),
 	)
+
+	It("reaches a button that is drawn anew many times a second", func() {
+		site := visit(`<p id=p>` + save + `</p><script>setInterval(() => p.innerHTML += '', 150)</script>`)
+		Eventually(func() string { return agent.Call("browser_click", args{"selector": "#save"}).Text }).Should(HavePrefix("Clicked"))
+		hearsOnly(site, "saved")
+	})
+
+	It("lands on a page that a phone shows zoomed out", func() {
+		agent.Do("browser_new_tab", nil)
+		agent.Do("browser_emulate", args{"device": "iPhone 15"})
+		site := visit(`<div style="margin:3000px 0 0 1500px">` + save + `</div>`)
+		agent.Click("#save")
+		agent.Do("browser_emulate", args{"reset": true})
+		hearsOnly(site, "saved")
+	})
+
+	It("on a native select's option points to browser_fill, which works while the list is open", func() {
+		site := visit(`<select onchange="tell(event.isTrusted && value)"><option>Small<option>Medium<option>Large</select>` + save)
+		agent.Click("select")
+		Expect(agent.Fails("browser_click", args{"selector": "text=Large"})).To(says("browser_fill"))
+		agent.Fill("select", "Large")
+		agent.Click("select")
+		agent.Click("#save")
+		hearsOnly(site, "Large", "saved")
+	})
 
 	It("waits until the element is at rest", func() {
 		site := visit(`<button id=b onclick="tell(getAnimations().length ? 'moving' : 'at rest')">Save</button>`)

@@ -96,6 +96,11 @@ var _ = Describe("Dialogs", func() {
 		Entry("by navigating to another site", func(site *rig.Site) { agent.Navigate(site.URLAt("127.0.0.1", "/")) }),
 		Entry("by reloading", func(*rig.Site) { agent.Do("browser_reload", nil) }),
 		Entry("by going back", func(*rig.Site) { agent.Do("browser_back", nil) }),
+		Entry("by clicking a link", func(*rig.Site) {
+			if strings.Contains(agent.Click("text=Home"), "browser_dialog") {
+				agent.Do("browser_dialog", args{"accept": true})
+			}
+		}),
 		Entry("by closing the tab", func(*rig.Site) { agent.Do("browser_close_tab", args{"id": tabs(agent)[0].ID}) }),
 	)
 

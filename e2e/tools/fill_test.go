@@ -43,6 +43,13 @@ var _ = Describe("Filling", func() {
 		Entry("a select, by label", `<select id=f onchange="model = value"><option>Guinea-Bissau<optgroup label=More><option value=gn> Guinea </select>`, "Guinea", "gn"),
 		Entry("a select, by value", `<select id=f onchange="model = value"><option>-<option value=pt>Portugal</select>`, "pt", "pt"),
 		Entry("a select, in another case", `<select id=f onchange="model = value"><option>-<option value=pt>Portugal</select>`, "portugal", "pt"),
+		Entry("a select that takes several", `<select id=f multiple onchange="model = [...selectedOptions].map(o => o.text)"><option selected>a<option>b<option>c</select>`, "b, c", "b,c"),
+		Entry("a select with one choice beside its prompt", `<select id=f onchange="model = value"><option selected disabled>Choose<option>Only</select>`, "Only", "Only"),
+		Entry("a select behind its styled face", `<p style="position:relative">Size <select id=f style="position:absolute;inset:0;opacity:0" onchange="model = value"><option>S<option>L</select>`, "L", "L"),
+		Entry("a field under its floating label", `<input`+keepsTrusted+`><span style="position:absolute;left:0;width:200px;pointer-events:none">Town</span>`, "Bergen", "Bergen"),
+		Entry("a field that is read-only until it has the focus", `<input readonly onfocus="readOnly = false"`+keepsTrusted+`>`, "Bergen", "Bergen"),
+		Entry("a field that reformats itself at the focus", `<input value="$1,200" onfocus="value = '1200'"`+keepsTrusted+`>`, "90", "90"),
+		Entry("a field that is replaced at the focus", `<input id=f value=old onfocus="outerHTML = t.innerHTML; f.focus()"><template id=t><input value=old`+keepsTrusted+`></template>`, "new", "new"),
 		Entry("a field with suggestions", `<input list=l`+keepsTrusted+`><datalist id=l><option>Oslo</datalist>`, "Bergen", "Bergen"),
 		Entry("a field, through its label", `<label id=f for=real>Town</label><input id=real oninput="model = value">`, "Bergen", "Bergen"),
 	)
@@ -56,6 +63,8 @@ var _ = Describe("Filling", func() {
 				f.textContent = model;
 				getSelection().selectAllChildren(f); getSelection().collapseToEnd();
 			}</script>`, "new words", "new words"),
+		Entry("an editor in a frame", `<iframe id=f srcdoc="<body contenteditable oninput='parent.model = innerText'><p>Old</p>"></iframe>`, "Fresh", "Fresh"),
+		Entry("a frame in design mode", `<iframe id=f srcdoc="<body oninput='parent.model = innerText'>Old<script>document.designMode = 'on'</script>"></iframe>`, "Fresh", "Fresh"),
 		Entry("a mask that listens only to keys", `<input id=f><script>model = '';
 			f.onbeforeinput = event => event.preventDefault();
 			f.onkeydown = event => { if (/^\d$/.test(event.key)) f.value = model += event.key }</script>`, "2468", "2468"),
@@ -103,6 +112,27 @@ var _ = Describe("Filling", func() {
 		Entry("a paragraph", `<input autofocus oninput="model = value"><p id=f>Just words</p>`, "x", "Just words"),
 		Entry("a file input", `<input type=file`+keeps+`>`, "notes.txt", "browser_upload"),
 	)
+
+	It("tells an app that listens only for the change", func() {
+		site := visit(`<input id=f onchange="tell(value)">` + save)
+		agent.Fill("#f", "Ada")
+		agent.Click("#save")
+		hearsOnly(site, "Ada", "saved")
+	})
+
+	It("does not send a form for a line break in the value", func() {
+		site := visit(`<form onsubmit="tell('sent'); return false"><input id=f></form>`)
+		for _, value := range []string{"one\ntwo", "one\n", "\n"} {
+			agent.Call("browser_fill", args{"selector": "#f", "value": value})
+		}
+		hearsOnly(site)
+	})
+
+	It("keeps a password hidden after the page has shown it", func() {
+		visit(`<input id=f type=password aria-label=PIN><button onclick="f.type = 'text'">Show</button>`)
+		agent.Fill("#f", "my-secret")
+		Expect(agent.Click("text=Show") + agent.Snapshot()).To(omits("my-secret"))
+	})
 
 	It("does not write into the field that stole the focus", func() {
 		site := visit(`<input id=f onfocus="thief.focus()"><input id=thief oninput="tell('stolen')">`)

@@ -47,6 +47,21 @@ var _ = Describe("The pointer", func() {
 		Entry("to a target far below", card+gap+column),
 		Entry("into a closed shadow root", card+`<br><div><template shadowrootmode=closed>`+column+`</template></div>`),
 		Entry("with pointer events", pointerDriven),
+		Entry("to a zone that appears with the drag", card+`<div id=zone hidden>`+column+`</div><script>ondragstart = () => setTimeout(() => zone.hidden = false)</script>`),
+		Entry("a row whose target slides when the pointer enters", card+`<br>`+column+`<script>to.ondragenter = () => to.style.padding = '20px'</script>`),
+	)
+
+	DescribeTable("drags inside a cross-site frame",
+		func(html string) {
+			site := visitSite(rig.Routes{
+				"/":      rig.Page(`<iframe style="margin:60px" width=700 height=500 src="http://127.0.0.1:{{port}}/board"></iframe>`),
+				"/board": rig.Page(html),
+			})
+			agent.Do("browser_drag", args{"selector": "#from", "to": "#to"})
+			hearsOnly(site, "dropped")
+		},
+		Entry("with HTML drag and drop", card+`<br><br>`+column),
+		Entry("with pointer events", pointerDriven),
 	)
 
 	It("does not claim a drop that the target refused", func() {

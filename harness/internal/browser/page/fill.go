@@ -24,10 +24,10 @@ var errNoField = errors.New("takes no value. Choose an input, a select, an edito
 
 // field is a control that holds a value.
 type field struct {
-	Element                            `json:"-"`
-	ID                                 int
-	Kind, Name, Type                   string
-	Secret, ReadOnly, Editable, Search bool
+	Element                                  `json:"-"`
+	ID                                       int
+	Kind, Name, Type                         string
+	Secret, ReadOnly, Editable, Search, Open bool
 }
 
 func (e Element) field(ctx context.Context) (field, error) {
@@ -36,6 +36,14 @@ func (e Element) field(ctx context.Context) (field, error) {
 		return field{}, err
 	}
 	if f == nil {
+		// An editor or a payment field may be all there is in a frame.
+		if inner := e.innerDocument(ctx); inner != nil {
+			root, err := ask[int](ctx, inner, "root")
+			if err != nil {
+				return field{}, err
+			}
+			return Element{doc: inner, id: root}.field(ctx)
+		}
 		name, _ := e.Describe(ctx)
 		return field{}, fmt.Errorf("%s %w", name, errNoField)
 	}
@@ -67,12 +75,18 @@ func (f *field) enter(ctx context.Context, caret string) error {
 	if err != nil {
 		return err
 	}
-	if f.Name = t.name; f.ReadOnly {
-		return t.blocked("is read-only")
-	}
+	f.Name = t.name
 	elsewhere, err := ask[string](ctx, f.doc, "focus", f.id, caret)
 	if err == nil && elsewhere != "" {
 		return t.blocked("does not take the keyboard, which is on " + elsewhere)
+	}
+	if err != nil || !f.ReadOnly {
+		return err
+	}
+	// To keep autofill away, some fields are read-only until they have the focus.
+	focused, err := f.field(ctx)
+	if err == nil && focused.ReadOnly {
+		return t.blocked("is read-only")
 	}
 	return err
 }
@@ -131,6 +145,10 @@ func (p *Page) Fill(ctx context.Context, out *Outcome, selector, value string) e
 
 // replaceText replaces the value in one edit, as pasting does.
 func (f field) replaceText(ctx context.Context, value string) error {
+	// In a field of one line, a line break would send the form.
+	if f.Kind != "editor" && f.Type != "textarea" {
+		value = strings.Join(strings.FieldsFunc(value, func(r rune) bool { return r == '\n' || r == '\r' }), " ")
+	}
 	if value == "" {
 		return f.clear(ctx)
 	}
@@ -234,6 +252,11 @@ func keeps(held, wanted string) bool {
 func (f field) fillNative(ctx context.Context, out *Outcome, value string) error {
 	if err := f.enter(ctx, "keep"); err != nil {
 		return err
+	}
+	if f.Open {
+		if err := f.doc.page.press(ctx, "Escape"); err != nil {
+			return err
+		}
 	}
 	staged, err := ask[struct{ Key, Value string }](ctx, f.doc, "stage", f.id, value)
 	if err != nil {

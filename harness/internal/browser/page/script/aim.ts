@@ -5,6 +5,7 @@ import { choice } from "./find";
 import { expect } from "./guard";
 import { activity } from "./mutations";
 import { isMoving, nextFrame, resetPulse } from "./pulse";
+import { Refusal } from "./refs";
 import * as roles from "./roles";
 import { nudge } from "./scroll";
 import { boxesOf, closest, contains, elementAt, isVisible, type Point, parentOf } from "./tree";
@@ -108,18 +109,23 @@ async function isAtRest(surface: Element): Promise<boolean> {
   return Math.hypot(after.x - before.x, after.y - before.y) < 1;
 }
 
-/** Where in the view to try an element, until sticky bars leave it free: an edge, and a share of the height beyond that. */
+/** Where in the view to try an element, until sticky bars leave it free: down, across, and a share of the height beyond. */
 const places = [
-  ["center", 0],
-  ["end", 0],
-  ["start", 0],
-  ["center", -0.25],
-  ["center", 0.25],
+  ["center", "nearest", 0],
+  ["end", "center", 0],
+  ["start", "center", 0],
+  ["center", "end", 0],
+  ["center", "start", 0],
+  ["center", "center", -0.25],
+  ["center", "center", 0.25],
 ] as const;
 
 export async function aim(element: Element, need: Need): Promise<Aim> {
   const name = roles.describe(element);
   const surface = surfaceOf(element);
+  const list = element instanceof HTMLOptionElement && element.closest("select");
+  if (list && !list.multiple && list.size < 2 && getComputedStyle(list).appearance !== "base-select")
+    throw new Refusal(`The browser draws ${name} outside the page. Choose it with browser_fill on ${choice(list)}.`);
   if (!isVisible(surface)) return { name, obstacle: "is hidden" };
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   if (need.enabled && roles.isDisabled(control)) return { name, obstacle: "is disabled" };
@@ -127,10 +133,10 @@ export async function aim(element: Element, need: Need): Promise<Aim> {
 
   const look = () => probe(element, surface, need.at ? [need.at] : pointsOn(surface));
   let found: { point?: Point; cover?: Element } = need.scroll ? {} : look();
-  for (const [block, shift] of need.at ? [] : places) {
+  for (const [block, inline, shift] of need.at ? [] : places) {
     if (found.point) break;
     const before = surface.getBoundingClientRect();
-    surface.scrollIntoView({ block, inline: block === "center" ? "nearest" : "center", behavior: "instant" });
+    surface.scrollIntoView({ block, inline, behavior: "instant" });
     if (shift) nudge(surface, shift);
     const after = surface.getBoundingClientRect();
     // Scroll handlers may move a sticky header or redraw a list.

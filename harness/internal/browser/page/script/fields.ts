@@ -19,6 +19,8 @@ export interface Field {
   editable: boolean;
   /** Its suggestions are optional. */
   search: boolean;
+  /** A select whose native list is open, and would take the keys. */
+  open: boolean;
   /** The input's type, or the tag. */
   type: string;
 }
@@ -81,13 +83,15 @@ export function field(target: Element): Field | undefined {
     readOnly: locked && kind !== "choice",
     editable: typed && !locked && element.getAttribute("inputmode") !== "none",
     search: element.matches("[type=search], [enterkeyhint=search], [list], search *, [role=search] *"),
+    open: kind === "native" && CSS.supports("selector(:open)") && element.matches(":open"),
     type: element instanceof HTMLInputElement ? element.type : element.localName,
   };
 }
 
 /** Gives the element the keyboard. Returns what has it instead, if the page would not allow that. */
 export function focus(element: Element, caret: "all" | "end" | "keep"): string {
-  const had = focused() === element;
+  // An editable body is the active element even while nothing has the focus.
+  const had = element.matches(":focus");
   if (!had && (element instanceof HTMLElement || element instanceof SVGElement)) element.focus({ preventScroll: true });
   const now = focused();
   if (!now || !contains(element, now)) return now ? roles.describe(now) : "nothing";

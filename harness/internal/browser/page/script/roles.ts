@@ -80,12 +80,13 @@ export function isField(element: Element): element is HTMLInputElement | HTMLTex
   return element.localName === "input" || element.localName === "textarea" || element.localName === "select";
 }
 
+// A password stays one after "show password" has made its field plain text.
+const passwords = new WeakSet<Element>();
+
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement)) return false;
-  // A password stays one after "show password" has made its field plain text.
-  return (
-    element.type === "password" || (element.type === "text" && /password/i.test(element.autocomplete + element.name))
-  );
+  if (element.type === "password") passwords.add(element);
+  return passwords.has(element) || (element.type === "text" && /password/i.test(element.autocomplete + element.name));
 }
 
 export function isDisabled(element: Element): boolean {
