@@ -153,14 +153,15 @@ func (l *link) openStream(ctx context.Context, route string) (net.Conn, error) {
 }
 
 func acceptStream(w http.ResponseWriter) (net.Conn, error) {
-	w.Header().Set("Connection", "Upgrade")
-	w.Header().Set("Upgrade", "stream")
-	w.WriteHeader(http.StatusSwitchingProtocols)
+	// Replying only after this keeps the server from reading the stream's first byte.
 	conn, _, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		return nil, err
 	}
-	// The peer sends nothing before this reply, so nothing is buffered.
+	_, err = io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: stream\r\n\r\n")
+	if err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
 	return stream{Conn: conn, incoming: conn}, nil
 }
 
