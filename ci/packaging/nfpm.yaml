@@ -25,6 +25,8 @@ contents:
   - {src: "${TREE}", dst: /usr, type: tree, expand: true}
   - {src: ci/packaging/apparmor, dst: /usr/share/porthole/apparmor}
   - {src: ci/packaging/porthole.service, dst: /usr/share/porthole/porthole.service}
+  # Debian's zsh looks only here.
+  - {src: ../site-functions/_porthole, dst: /usr/share/zsh/vendor-completions/_porthole, type: symlink}
 scripts:
   postinstall: ci/packaging/postinst
   postremove: ci/packaging/postrm

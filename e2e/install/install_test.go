@@ -145,7 +145,7 @@ var _ = Describe("The packages", func() {
 		shell(`(cd dist && sha256sum --check porthole_1.2.3_linux.sha256)
 			tar -xzf "dist/$1.tar.gz"
 			dpkg-deb --extract "dist/$1.deb" deb
-			rm -r deb/usr/share/porthole
+			rm -r deb/usr/share/porthole deb/usr/share/zsh/vendor-completions
 			diff --recursive "$1" deb/usr`, packageName)
 		Expect(shell(`"$1/bin/porthole" --version`, packageName)).To(Equal("porthole 1.2.3\n"))
 		for _, file := range []string{"bash-completion/completions/porthole", "doc/porthole/docs/install.md"} {
