@@ -42,10 +42,10 @@ func (s *story) awaitBrowser(agent *rig.Agent) string {
 	}
 }
 
-// idleFor sets how long a browser lasts unused.
+// idleFor sets how long a browser runs unused.
 func (s *story) idleFor(limit string) {
 	GinkgoHelper()
-	for _, setting := range []string{"teardown_after", "unattended_teardown_after"} {
+	for _, setting := range []string{"suspend_after", "teardown_after", "unattended_teardown_after"} {
 		s.project.Run("settings", "set", setting, limit).OK()
 	}
 }

@@ -38,6 +38,7 @@ func Specs(driver string, newHome func() *rig.Home, patience time.Duration) bool
 		}
 		BeforeAll(func() {
 			s.project = newHome().Workspace()
+			s.idleFor("1h") // a suspended VM would not even refuse a connection
 			s.project.Write("server.py", devServer)
 			s.awaitOutput(s.start(s.project, "python3", "-u", "server.py"), "listening")
 		})
