@@ -40,14 +40,15 @@ type PaneCommand struct {
 	Text  *TextInput  `json:"text,omitempty"`
 	Edit  *Edit       `json:"edit,omitempty"`
 	// Describe asks what lies at a point, for a context menu.
-	Describe   *Point   `json:"describe,omitempty"`
-	Answer     *Answer  `json:"answer,omitempty"`
-	Choose     *string  `json:"choose,omitempty"`
-	Find       *Find    `json:"find,omitempty"`
-	Zoom       *float64 `json:"zoom,omitempty"`
-	DevTools   *bool    `json:"devTools,omitempty"`
-	Site       bool     `json:"site,omitempty"`
-	CancelPick bool     `json:"cancelPick,omitempty"`
+	Describe *Point  `json:"describe,omitempty"`
+	Answer   *Answer `json:"answer,omitempty"`
+	Choose   *string `json:"choose,omitempty"`
+	Find     *Find   `json:"find,omitempty"`
+	// Zoom is 1 for a step in, -1 for a step out, and 0 for actual size.
+	Zoom       *int  `json:"zoom,omitempty"`
+	DevTools   *bool `json:"devTools,omitempty"`
+	Site       bool  `json:"site,omitempty"`
+	CancelPick bool  `json:"cancelPick,omitempty"`
 }
 
 // Show says which workspace a pane has selected, and what room it has for the browser.

@@ -65,3 +65,12 @@ func (t *Tab) PinViewport(ctx context.Context, v Viewport) error {
 	_, err := resized.Wait(ctx)
 	return err
 }
+
+// BetweenCalls runs resize unless a call is using the tab, whose size a screenshot may have changed on purpose.
+func (t *Tab) BetweenCalls(resize func(Viewport)) {
+	t.locked(func() {
+		if t.visits == 0 {
+			resize(t.viewport)
+		}
+	})
+}

@@ -125,7 +125,7 @@ func (p *paneSession) receive(ctx context.Context, message []byte) {
 	case command.TakeOver != nil:
 		selected.Stage.SetTakenOver(*command.TakeOver)
 	case command.Zoom != nil:
-		selected.Stage.SetZoom(*command.Zoom)
+		selected.Stage.Zoom(*command.Zoom)
 	case command.Done:
 		selected.Stage.Done()
 	case command.Setting != nil:

@@ -1,16 +1,11 @@
 package stage
 
 import (
+	"cmp"
 	"slices"
 
 	"porthole/harness/api"
 	"porthole/harness/internal/browser/view"
-)
-
-// The range of the pane's zoom.
-const (
-	minZoom = 0.5
-	maxZoom = 3
 )
 
 // Seat is one pane that has this workspace selected.
@@ -54,9 +49,15 @@ func (seat *Seat) View() *view.View {
 	return s.showing.view
 }
 
-// SetZoom scales the page in every pane.
-func (s *Stage) SetZoom(zoom float64) {
-	s.update(func() { s.zoom = min(max(zoom, minZoom), maxZoom) })
+// Zoom takes one step in the direction of step's sign, or for 0 returns to actual size.
+func (s *Stage) Zoom(step int) {
+	levels := []float64{0.5, 0.67, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3}
+	s.update(func() {
+		next := slices.Index(levels, s.zoom) + cmp.Compare(step, 0)
+		if s.zoom = levels[min(max(next, 0), len(levels)-1)]; step == 0 {
+			s.zoom = 1
+		}
+	})
 }
 
 func (seat *Seat) others() []*Seat {

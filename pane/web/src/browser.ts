@@ -17,8 +17,6 @@ import { showShortcuts } from "./settings";
 import { keysOf, type ShortcutName } from "./shortcuts";
 import { Tabs } from "./tabs";
 
-const zoomSteps = [0.5, 0.67, 0.75, 0.9, 1, 1.1, 1.25, 1.5, 1.75, 2, 2.5, 3];
-
 /** The browser's side of the split: the tab bar, the page, and DevTools below it. */
 export class Browser {
   readonly page: Picture;
@@ -33,7 +31,6 @@ export class Browser {
     const tabs = new Tabs(harness, () => page.keyboard.focus());
     const find = new FindBar(harness, () => page.keyboard.focus());
     const tab = (action: TabAction) => () => harness.send({ tab: { action } });
-    const zoom = () => harness.state?.browser?.zoom ?? 1;
     this.page = page;
     this.devTools = devTools;
     this.actions = {
@@ -47,9 +44,9 @@ export class Browser {
       back: tab("back"),
       forward: tab("forward"),
       find: () => find.open(),
-      zoomIn: () => harness.send({ zoom: zoomSteps.find((step) => step > zoom()) ?? zoom() }),
-      zoomOut: () => harness.send({ zoom: zoomSteps.findLast((step) => step < zoom()) ?? zoom() }),
-      actualSize: () => harness.send({ zoom: 1 }),
+      zoomIn: () => harness.send({ zoom: 1 }),
+      zoomOut: () => harness.send({ zoom: -1 }),
+      actualSize: () => harness.send({ zoom: 0 }),
       devTools: () => harness.send({ devTools: !harness.state?.browser?.devTools }),
     };
 
@@ -72,7 +69,7 @@ export class Browser {
     const clear = whenChanged((_showing: unknown) => page.clear());
     harness.on("state", ({ browser, selected }) => {
       clear([selected, browser === undefined]);
-      page.setZoom(zoom());
+      page.setZoom(browser?.zoom ?? 1);
       if (!browser?.devTools && devTools.element.contains(document.activeElement)) page.keyboard.focus();
       devTools.element.hidden = !browser?.devTools;
     });

@@ -22,6 +22,7 @@ export function prompts(harness: Harness, picture: Picture): HTMLElement {
     element.hidden = !prompt;
     element.replaceChildren(...(prompt ? [sheet(harness, prompt, tab)] : []));
     if (!hadFocus) return;
+    element.querySelector("input")?.select();
     (element.querySelector<HTMLElement>("input, .default") ?? picture.keyboard).focus();
   });
   harness.on("state", ({ browser }) => draw({ prompt: browser?.prompt, tab: browser?.selected ?? "" }));

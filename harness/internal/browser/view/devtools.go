@@ -44,7 +44,7 @@ func (v *View) setDevTools(ctx context.Context, open bool) error {
 		if kept = tab == v.tab && v.devTools == nil; kept {
 			v.devTools = d
 			d.fit(v.show)
-			d.picture = startScreencast(d.session, api.DevToolsSurface, func() api.Size { return *d.size.Load() }, v.NewFrame)
+			d.picture = startScreencast(d.session, api.DevToolsSurface, func(use func(api.Size)) { use(*d.size.Load()) }, v.NewFrame)
 		}
 	})
 	if !kept {
@@ -72,15 +72,27 @@ func openDevTools(ctx context.Context, root *cdp.Session, tab *browser.Tab) (*de
 	return d, nil
 }
 
-// undock reloads DevTools without the space that it keeps free for the page, which the pane draws above it.
+// undock reloads DevTools without the space that it keeps free for the page, and
+// asks for a window of its own, without which it draws nothing.
 func (d *devTools) undock(ctx context.Context) error {
-	for ctx.Err() == nil {
-		if address, _ := evaluate(ctx, d.session, "location.href"); strings.HasPrefix(address, "devtools:") {
-			return cdp.Do(ctx, d.session, pagedomain.Navigate, pagedomain.NavigateParams{URL: strings.Replace(address, "&can_dock=true", "", 1)})
-		}
-		time.Sleep(50 * time.Millisecond) // Its first document may have arrived before any event could be asked for.
+	address, err := d.await(ctx, `location.protocol == "devtools:" ? location.href : ""`)
+	if err == nil {
+		err = cdp.Do(ctx, d.session, pagedomain.Navigate, pagedomain.NavigateParams{URL: strings.Replace(address, "&can_dock=true", "", 1)})
 	}
-	return context.Cause(ctx)
+	if err == nil {
+		_, err = d.await(ctx, `location.search.includes("can_dock") ? "" : (DevToolsAPI.sendMessageToEmbedder("setIsDocked", [false], null), "asked")`)
+	}
+	return err
+}
+
+// await evaluates until it gets text. DevTools starts to load before any of its events can be asked for.
+func (d *devTools) await(ctx context.Context, expression string) (string, error) {
+	for ; ctx.Err() == nil; time.Sleep(retryPause) {
+		if value, _ := evaluate(ctx, d.session, expression); value != "" {
+			return value, nil
+		}
+	}
+	return "", context.Cause(ctx)
 }
 
 // evaluate is for DevTools itself. Pages get only script/person.ts, in an isolated world.
@@ -98,13 +110,16 @@ func (d *devTools) fit(show api.Show) {
 		return
 	}
 	viewport := viewportFor(show.DevTools, show.Scale, 1)
-	d.size.Store(&api.Size{Width: viewport.Width, Height: viewport.Height})
+	d.size.Store(new(sizeOf(viewport)))
 	cdp.Send(d.session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 		Width: int64(viewport.Width), Height: int64(viewport.Height), DeviceScaleFactor: viewport.Scale,
 	})
 }
 
 func (d *devTools) close() {
+	if d.picture != nil {
+		d.picture.stop()
+	}
 	cdp.Send(d.session.Conn().Root(), target.CloseTarget, target.CloseTargetParams{TargetID: d.target})
 	d.session.Detach()
 }

@@ -64,10 +64,6 @@ func mouseEvent(m api.Mouse) input.DispatchMouseEventParams {
 	case api.MouseDown, api.MouseUp:
 		event.Type = map[api.MouseType]input.DispatchMouseEventType{api.MouseDown: "mousePressed", api.MouseUp: "mouseReleased"}[m.Type]
 		event.Button, event.ClickCount = map[int]input.MouseButton{0: "left", 1: "middle", 2: "right"}[m.Button], max(m.Clicks, 1)
-	case api.MouseWheel:
-		if event.Type = "mouseWheel"; m.Delta != nil {
-			event.DeltaX, event.DeltaY = m.Delta.X, m.Delta.Y
-		}
 	case api.MouseMove:
 		if m.Buttons&1 != 0 {
 			event.Button = "left"
@@ -77,7 +73,13 @@ func mouseEvent(m api.Mouse) input.DispatchMouseEventParams {
 }
 
 func (h *Hands) mouse(ctx context.Context, v *View, tab *browser.Tab, m api.Mouse) error {
-	if m.Surface != api.PageSurface || m.Type == api.MouseWheel {
+	if m.Type == api.MouseWheel && m.Delta != nil {
+		// cdproto leaves out a delta of 0, and Chromium wants both.
+		dispatch(h, v.sessionOf(tab, m.Surface), protocol.Command[map[string]any, cdp.Empty]{Method: input.CommandDispatchMouseEvent},
+			map[string]any{"type": "mouseWheel", "x": m.At.X, "y": m.At.Y, "deltaX": m.Delta.X, "deltaY": m.Delta.Y, "modifiers": m.Modifiers})
+		return nil
+	}
+	if m.Surface != api.PageSurface {
 		dispatch(h, v.sessionOf(tab, m.Surface), input.DispatchMouseEvent, mouseEvent(m))
 		return nil
 	}

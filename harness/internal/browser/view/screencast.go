@@ -1,8 +1,10 @@
 package view
 
 import (
+	"context"
 	"math"
 	"sync"
+	"time"
 
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
@@ -15,6 +17,7 @@ const (
 	jpegQuality = 80
 	// framesInFlight lets Chromium encode one frame while the last is on its way.
 	framesInFlight = 2
+	retryPause     = 50 * time.Millisecond
 	maxFrameBytes  = 16 << 20
 )
 
@@ -24,30 +27,48 @@ const (
 type screencast struct {
 	session *cdp.Session
 	surface api.Surface
-	// size is the viewport that the pictures should have.
-	size        func() api.Size
+	// withSize calls its argument with the size that the pictures should have, if they may be resized now.
+	withSize    func(func(api.Size))
 	arrived     func()
 	stopHearing func()
 
 	mu      sync.Mutex
+	stopped bool
 	newest  *api.Frame
 	unacked []int64
-	// mended is the last wrong size, which is mended only once so that nothing can loop.
-	mended api.Size
 }
 
-func startScreencast(session *cdp.Session, surface api.Surface, size func() api.Size, arrived func()) *screencast {
-	s := &screencast{session: session, surface: surface, size: size, arrived: arrived}
+func startScreencast(session *cdp.Session, surface api.Surface, withSize func(func(api.Size)), arrived func()) *screencast {
+	s := &screencast{session: session, surface: surface, withSize: withSize, arrived: arrived}
 	s.stopHearing = cdp.On(session, page.ScreencastFrame, s.receive)
-	cdp.Send(session, page.StartScreencast, page.StartScreencastParams{
-		Format: page.StartScreencastFormatJpeg, Quality: new(int64(jpegQuality)),
-		MaxFramesInFlight: framesInFlight, SendLastFrame: new(true),
-	})
+	go s.start()
 	return s
+}
+
+// start tries until it works, since Chromium refuses while the tab is between two documents.
+func (s *screencast) start() {
+	for ; ; time.Sleep(retryPause) {
+		s.mu.Lock()
+		if s.stopped {
+			s.mu.Unlock()
+			return
+		}
+		reply := cdp.Send(s.session, page.StartScreencast, page.StartScreencastParams{
+			Format: page.StartScreencastFormatJpeg, Quality: new(int64(jpegQuality)),
+			MaxFramesInFlight: framesInFlight, SendLastFrame: new(true),
+		})
+		s.mu.Unlock()
+		if _, err := reply.Wait(context.Background()); err == nil {
+			return
+		}
+	}
 }
 
 func (s *screencast) stop() {
 	s.stopHearing()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stopped = true
 	cdp.Send(s.session, page.StopScreencast, cdp.Empty{})
 }
 
@@ -67,7 +88,7 @@ func (s *screencast) receive(event page.EventScreencastFrame) {
 
 // take returns the newest picture unless that is had, and asks Chromium for more.
 func (s *screencast) take(had *api.Frame) *api.Frame {
-	want := s.size()
+	defer s.mend()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.newest == nil || s.newest == had {
@@ -77,21 +98,20 @@ func (s *screencast) take(had *api.Frame) *api.Frame {
 		cdp.Send(s.session, page.ScreencastFrameAck, page.ScreencastFrameAckParams{SessionID: id})
 	}
 	s.unacked = s.unacked[:0]
-	s.mend(want)
 	return s.newest
 }
 
 // mend undoes Chromium's own window layout, which resizes a tab's picture but
 // not its viewport whenever the find bar, DevTools or a bubble comes or goes.
-func (s *screencast) mend(want api.Size) {
-	got := api.Size{Width: int(math.Round(s.newest.Width)), Height: int(math.Round(s.newest.Height))}
-	switch {
-	case got == want:
-		s.mended = api.Size{}
-	case got != s.mended:
-		s.mended = got
-		resizePicture(s.session, want)
-	}
+func (s *screencast) mend() {
+	s.mu.Lock()
+	frame := s.newest
+	s.mu.Unlock()
+	s.withSize(func(want api.Size) {
+		if frame != nil && math.Hypot(frame.Width-float64(want.Width), frame.Height-float64(want.Height)) > 1.5 {
+			resizePicture(s.session, want)
+		}
+	})
 }
 
 // resizePicture uses a command that is deprecated, so cdproto lacks it, but no other leaves the viewport alone.

@@ -92,6 +92,9 @@ func (v *View) keepGlancing() {
 		if tab := v.browser.Selected(); tab != nil {
 			guarded(v.life, func(ctx context.Context) { v.glanceAt(ctx, tab) })
 		}
+		if picture := v.pictureOf(api.PageSurface); picture != nil {
+			picture.mend()
+		}
 		v.refreshIcons()
 		select {
 		case <-v.life.Done():

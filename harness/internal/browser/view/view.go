@@ -18,7 +18,7 @@ const (
 	// glanceEvery is how often the view looks for what no event announces: titles, icons and refused requests.
 	glanceEvery = 400 * time.Millisecond
 	// patience is how long the view waits for a page, which may be frozen.
-	patience = 10 * time.Second
+	patience = 30 * time.Second
 
 	minSide, maxSide = 50, 8192
 	maxScale         = 4
@@ -119,12 +119,11 @@ func (v *View) setDensity(scale float64) {
 	v.screen.scale = scale
 	cdp.Send(v.browser.Session(), emulation.UpdateScreen, emulation.UpdateScreenParams{ScreenID: v.screen.id, DevicePixelRatio: scale})
 	for _, tab := range v.browser.Tabs() {
-		resizePicture(tab.Session(), sizeOf(tab))
+		resizePicture(tab.Session(), sizeOf(tab.Info().Viewport))
 	}
 }
 
-func sizeOf(tab *browser.Tab) api.Size {
-	viewport := tab.Info().Viewport
+func sizeOf(viewport browser.Viewport) api.Size {
 	return api.Size{Width: viewport.Width, Height: viewport.Height}
 }
 
@@ -180,7 +179,8 @@ func (v *View) showTab(tab *browser.Tab) {
 	}
 	v.tab, v.picture, v.glance = tab, nil, glance{}
 	if tab != nil {
-		v.picture = startScreencast(tab.Session(), api.PageSurface, func() api.Size { return sizeOf(tab) }, v.NewFrame)
+		withSize := func(use func(api.Size)) { tab.BetweenCalls(func(v browser.Viewport) { use(sizeOf(v)) }) }
+		v.picture = startScreencast(tab.Session(), api.PageSurface, withSize, v.NewFrame)
 	}
 }
 
