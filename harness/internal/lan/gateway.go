@@ -109,6 +109,9 @@ func (g *gateway) configureStack() {
 		&tcpip.TCPReceiveBufferSizeRangeOption{Min: tcp.MinBufferSize, Default: socketBuffer, Max: socketBuffer},
 		// A closed connection no longer counts against the limit, so it must not linger.
 		new(tcpip.TCPTimeWaitTimeoutOption(time.Second)),
+		// Netstack goes from LAST-ACK to FIN-WAIT when it sends its FIN again. The
+		// gateway closes only after the machine's FIN, so there is nothing to wait for.
+		new(tcpip.TCPLingerTimeoutOption(time.Second)),
 	} {
 		must(g.stack.SetTransportProtocolOption(tcp.ProtocolNumber, option))
 	}
