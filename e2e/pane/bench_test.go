@@ -19,7 +19,7 @@ var stopwatch = script(`
 	const transfer = ImageBitmapRenderingContext.prototype.transferFromImageBitmap;
 	const probe = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
 	ImageBitmapRenderingContext.prototype.transferFromImageBitmap = function (bitmap) {
-		if (bitmap) probe.drawImage(bitmap, 8, 8, 1, 1, 0, 0, 1, 1);
+		if (bitmap && window.ondrawn) probe.drawImage(bitmap, 8, 8, 1, 1, 0, 0, 1, 1);
 		const dark = probe.getImageData(0, 0, 1, 1).data[0] < 128;
 		transfer.call(this, bitmap);
 		requestAnimationFrame(() => { drawn.push({dark, at: performance.now()}); window.ondrawn?.(drawn.at(-1)) });

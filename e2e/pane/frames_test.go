@@ -31,7 +31,8 @@ func (p *person) awaitNoFrames() {
 var _ = Describe("Frames", func() {
 	It("are sharp on a HiDPI screen, and clicks land where they are aimed", func() {
 		s := watch(`<div style="height:100px;background:repeating-linear-gradient(90deg,#000 0 .5px,#fff .5px 1px)"></div>
-			<script>onclick = e => tell(e.x + "," + e.y)</script>`, screen(1100, 400, 2))
+			<div style="height:2000px;background:#f00"></div>
+			<script>onscrollend = () => tell("scrolled"); onclick = e => tell(e.x + "," + e.y)</script>`, screen(1100, 400, 2))
 		contrast := `{
 			const probe = new OffscreenCanvas(2, 1).getContext("2d");
 			probe.drawImage(document.querySelector(".picture canvas"), -40, -40);
@@ -41,6 +42,13 @@ var _ = Describe("Frames", func() {
 		Eventually(read[int]).WithArguments(s.person, contrast).Should(BeNumerically(">", 200))
 		s.person.ClickAt(s.person.Page(123, 45))
 		s.site.Hears("123,45")
+
+		x, y := s.person.Page(123, 45)
+		s.person.Wheel(x, y, 20)
+		s.site.Hears("scrolled")
+		Eventually(s.person.Pixel).WithArguments(50, 90).Should(Equal("red"))
+		s.awaitFit()
+		Eventually(read[int]).WithArguments(s.person, contrast).Should(BeNumerically(">", 200), "sharp again after the wheel")
 
 		s.person.Click("button", "Toggle browser")
 		Eventually(s.ask).WithArguments("innerWidth + ' ' + devicePixelRatio").Should(Equal("1280 1"))

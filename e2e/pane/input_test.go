@@ -55,7 +55,7 @@ var _ = Describe("The person's input", func() {
 	It("copies, cuts and pastes on request, and gives a page the clipboard at no other time", func() {
 		s := watch(`<input class="at" value="first" oninput="tell('a=' + value)">
 			<iframe class="at" style="top:100px;border:0" src="http://127.0.0.1:{{port}}/frame"></iframe>
-			<input class="at" style="top:200px" type="password" value="secret">
+			<input class="at" style="top:200px" type="password" value="secret" oninput="tell('retyped')">
 			<button class="at" style="top:300px" onclick="tell('exec ' + document.execCommand('paste'));
 				Promise.race([navigator.clipboard.readText(), new Promise(r => setTimeout(r, 300, ''))]).catch(() => '').then(t => tell('read [' + t + ']'))">`)
 		s.site.Handle("/frame", rig.Page(placed+`<input class="at" oninput="tell('b=' + value)" onpaste="tell('pasted ' + event.clipboardData.getData('text/plain'))">`))
@@ -68,6 +68,9 @@ var _ = Describe("The person's input", func() {
 
 		s.person.ClickAt(s.person.Page(20, 220))
 		s.person.Press("Control+a", "Control+c")
+		s.person.Type("x")
+		s.site.Hears("retyped")
+		Expect(s.person.Clipboard()).To(Equal("first"), "a password is not copied")
 		s.person.Click("button", "Copy IP address 192.168.127.2")
 		Eventually(s.person.Clipboard).Should(Equal("192.168.127.2"))
 		s.person.ClickAt(s.person.Page(20, 120))

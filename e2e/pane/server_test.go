@@ -82,7 +82,7 @@ var _ = Describe("The pane's server", func() {
 		Expect(shell.cmd.Start()).To(Succeed())
 		DeferCleanup(shell.Kill)
 
-		Eventually(workspace.Path("opened")).Should(BeAnExistingFile())
+		Eventually(workspace.Path).WithArguments("opened").Should(BeAnExistingFile())
 		opened := strings.TrimSpace(workspace.Read("opened"))
 		Expect(os.Stat(opened)).To(HaveField("Mode()", BeEquivalentTo(0o600)))
 		arrive("file://"+opened).Finds("button", "Toggle browser")

@@ -36,7 +36,7 @@ var _ = Describe("The tab bar", func() {
 		s.person.Visit("a b&c")
 		Eventually(s.person.Address).Should(Equal("https://duckduckgo.com/?q=a+b%26c"))
 		s.person.Visit("file:///etc/passwd")
-		s.person.Reads("http")
+		s.person.Reads("URLs are refused")
 		Expect(s.agent.Do("browser_list_tabs", nil)).NotTo(ContainSubstring("file:"))
 	})
 

@@ -64,7 +64,7 @@ var _ = Describe("The window", func() {
 	It("gives each workspace its own terminal and browser, and copies the IP", func() {
 		s := watch(redPage)
 		s.person.Run("touch a")
-		Eventually(s.workspace.Path("a")).Should(BeAnExistingFile())
+		Eventually(s.workspace.Path).WithArguments("a").Should(BeAnExistingFile())
 		s.person.Click("button", "Copy IP address 192.168.127.2")
 		Eventually(s.person.Clipboard).Should(Equal("192.168.127.2"))
 
@@ -74,7 +74,7 @@ var _ = Describe("The window", func() {
 		Eventually(s.person.Pixel).WithArguments(50, 50).Should(Equal("blue"))
 		Eventually(s.person.Text).ShouldNot(ContainSubstring("touch a"))
 		s.person.Run("stty size >b")
-		Eventually(other.Path("b")).Should(BeAnExistingFile())
+		Eventually(other.Path).WithArguments("b").Should(BeAnExistingFile())
 		rows := read[string](s.person, `"" + document.querySelector(".xterm-rows").children.length`)
 		Eventually(other.Read).WithArguments("b").Should(HavePrefix(rows + " "))
 	})

@@ -65,7 +65,7 @@ func (s *Server) paneSession(w http.ResponseWriter, r *http.Request) error {
 	if socket == nil {
 		return nil
 	}
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	defer s.workspaces.AttachPane()()
 
 	ctx, cancel := context.WithCancel(r.Context())

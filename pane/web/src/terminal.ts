@@ -47,10 +47,9 @@ export class Terminal {
 
     const fit = new FitAddon();
     this.xterm.loadAddon(fit);
-    new ResizeObserver(() => {
-      if (!this.xterm.element) this.xterm.open(this.screen);
-      fit.fit();
-    }).observe(this.screen);
+    // xterm.js measures its font, so it opens once the page has been put together.
+    queueMicrotask(() => this.xterm.open(this.screen));
+    new ResizeObserver(() => fit.fit()).observe(this.screen);
     this.xterm.onResize(() => this.sendSize());
     this.xterm.onData((text) => this.type(new TextEncoder().encode(text)));
     this.xterm.onBinary((bytes) => this.type(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))));

@@ -74,6 +74,9 @@ func mouseEvent(m api.Mouse) input.DispatchMouseEventParams {
 
 func (h *Hands) mouse(ctx context.Context, v *View, tab *browser.Tab, m api.Mouse) error {
 	if m.Type == api.MouseWheel && m.Delta != nil {
+		if picture := v.pictureOf(m.Surface); picture != nil {
+			picture.hurry()
+		}
 		// cdproto leaves out a delta of 0, and Chromium wants both.
 		dispatch(h, v.sessionOf(tab, m.Surface), protocol.Command[map[string]any, cdp.Empty]{Method: input.CommandDispatchMouseEvent},
 			map[string]any{"type": "mouseWheel", "x": m.At.X, "y": m.At.Y, "deltaX": m.Delta.X, "deltaY": m.Delta.Y, "modifiers": m.Modifiers})

@@ -14,7 +14,14 @@ import (
 )
 
 const (
-	jpegQuality = 80
+	sharpQuality = 80
+	// While the wheel turns, pictures are coarser. Without a GPU, one of 1280×800 costs Chromium
+	// about 35 ms of processor time, and one of this many pixels 20 ms.
+	coarseQuality = 60
+	coarsePixels  = 560_000
+	// sharpenAfter is how long after the wheel's last turn the sharp picture is asked for.
+	sharpenAfter = 150 * time.Millisecond
+
 	// framesInFlight lets Chromium encode one frame while the last is on its way.
 	framesInFlight = 2
 	retryPause     = 50 * time.Millisecond
@@ -34,6 +41,10 @@ type screencast struct {
 
 	mu      sync.Mutex
 	stopped bool
+	// coarse is set while the pictures are, and ends that.
+	coarse *time.Timer
+	// starts tells the attempts of the latest start from those of earlier ones.
+	starts  int
 	newest  *api.Frame
 	unacked []int64
 }
@@ -41,27 +52,57 @@ type screencast struct {
 func startScreencast(session *cdp.Session, surface api.Surface, withSize func(func(api.Size)), arrived func()) *screencast {
 	s := &screencast{session: session, surface: surface, withSize: withSize, arrived: arrived}
 	s.stopHearing = cdp.On(session, page.ScreencastFrame, s.receive)
-	go s.start()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.startSharp()
 	return s
 }
 
-// start tries until it works, since Chromium refuses while the tab is between two documents.
-func (s *screencast) start() {
-	for ; ; time.Sleep(retryPause) {
-		s.mu.Lock()
-		if s.stopped {
-			s.mu.Unlock()
-			return
-		}
-		reply := cdp.Send(s.session, page.StartScreencast, page.StartScreencastParams{
-			Format: page.StartScreencastFormatJpeg, Quality: new(int64(jpegQuality)),
-			MaxFramesInFlight: framesInFlight, SendLastFrame: new(true),
-		})
-		s.mu.Unlock()
+// start tries until it works, since Chromium refuses while the tab is between two documents. The caller holds the lock.
+func (s *screencast) start(params page.StartScreencastParams) {
+	if s.stopped {
+		return
+	}
+	s.starts++
+	params.Format, params.MaxFramesInFlight, params.SendLastFrame = page.StartScreencastFormatJpeg, framesInFlight, new(true)
+	cdp.Send(s.session, page.StopScreencast, cdp.Empty{})
+	this, reply := s.starts, cdp.Send(s.session, page.StartScreencast, params)
+	go func() {
 		if _, err := reply.Wait(context.Background()); err == nil {
 			return
 		}
+		time.Sleep(retryPause)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if this == s.starts {
+			s.start(params)
+		}
+	}()
+}
+
+// hurry trades sharpness for frame rate, until it has not been called for a moment.
+func (s *screencast) hurry() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.coarse != nil {
+		s.coarse.Reset(sharpenAfter)
+		return
 	}
+	if s.newest == nil {
+		return
+	}
+	width := math.Sqrt(coarsePixels * s.newest.Width / max(s.newest.Height, 1))
+	s.start(page.StartScreencastParams{Quality: new(int64(coarseQuality)), MaxWidth: int64(width)})
+	s.coarse = time.AfterFunc(sharpenAfter, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.coarse = nil
+		s.startSharp()
+	})
+}
+
+func (s *screencast) startSharp() {
+	s.start(page.StartScreencastParams{Quality: new(int64(sharpQuality))})
 }
 
 func (s *screencast) stop() {
@@ -79,9 +120,8 @@ func (s *screencast) receive(event page.EventScreencastFrame) {
 	}
 	s.mu.Lock()
 	s.newest = &api.Frame{Surface: s.surface, Width: shape.DeviceWidth, Height: shape.DeviceHeight, PageScale: shape.PageScaleFactor, JPEG: event.Data}
-	if len(s.unacked) < 2*framesInFlight {
-		s.unacked = append(s.unacked, event.SessionID)
-	}
+	// Any before these belong to an earlier start.
+	s.unacked = append(s.unacked[max(len(s.unacked)-2*framesInFlight, 0):], event.SessionID)
 	s.mu.Unlock()
 	s.arrived()
 }
