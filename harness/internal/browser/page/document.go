@@ -4,13 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto"
 	protocol "github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
 
@@ -168,64 +166,6 @@ func ask[T any](ctx context.Context, d *document, method string, args ...any) (T
 	return a.Value, err
 }
 
-// survey is ask for a method that walks the page. It asks again whenever the walk met a closed shadow root.
-func survey[T any](ctx context.Context, d *document, method string, args ...any) (T, error) {
-	rounds, err := surveyRounds[T](ctx, d, method, args...)
-	return rounds[len(rounds)-1], err
-}
-
-func surveyRounds[T any](ctx context.Context, d *document, method string, args ...any) (rounds []T, err error) {
-	const deepestNesting = 12
-	for adopted := true; adopted && err == nil && len(rounds) < deepestNesting; {
-		var a answer[T]
-		a, err = receive[T](ctx, d, d.send(method, args...))
-		rounds = append(rounds, a.Value)
-		if adopted = false; a.Hosts && err == nil {
-			adopted, err = d.adoptClosedRoots(ctx)
-		}
-	}
-	return rounds, err
-}
-
-// adoptClosedRoots hands the helper the closed shadow roots of the elements that it suspects.
-func (d *document) adoptClosedRoots(ctx context.Context) (adopted bool, err error) {
-	const batch, mostBatches = 1000, 20
-	params := d.function("()=>porthole.takeCandidates()")
-	params.SerializationOptions = &runtime.SerializationOptions{
-		Serialization: "deep", MaxDepth: new(int64(1)),
-		AdditionalParameters: jsonv2.Value(`{"maxNodeDepth":0,"includeShadowTree":"none"}`),
-	}
-	for range mostBatches {
-		list, err := d.run(ctx, params)
-		if err != nil || list.DeepSerializedValue == nil {
-			return adopted, err
-		}
-		d.release(list.ObjectID)
-		var candidates []struct {
-			Value struct {
-				ShadowRoot *struct {
-					Value struct{ BackendNodeID protocol.BackendNodeID }
-				}
-			}
-		}
-		if err := json.Unmarshal(list.DeepSerializedValue.Value, &candidates); err != nil {
-			return adopted, err
-		}
-		for _, candidate := range candidates {
-			if root := candidate.Value.ShadowRoot; root != nil {
-				if err := d.handOver(ctx, root.Value.BackendNodeID, "r=>porthole.adoptClosedRoot(r)"); err != nil {
-					return adopted, err
-				}
-				adopted = true
-			}
-		}
-		if len(candidates) < batch {
-			break
-		}
-	}
-	return adopted, nil
-}
-
 // handOver calls a function of the helper's world with a node that only DevTools can name.
 func (d *document) handOver(ctx context.Context, node protocol.BackendNodeID, declaration string, args ...any) error {
 	resolved, err := wait(ctx, d, cdp.Send(d.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: d.contextID}))
@@ -307,37 +247,4 @@ func everywhere[T any](ctx context.Context, p *Page, work func(context.Context, 
 	}
 	results, errs := inEach(ctx, docs, work)
 	return results, errs[0]
-}
-
-// Element is an element of one document.
-type Element struct {
-	doc *document
-	id  int
-	at  *Point // Set when it was chosen by position.
-}
-
-// object returns a handle that the caller releases.
-func (e Element) object(ctx context.Context) (runtime.RemoteObjectID, error) {
-	object, err := e.doc.run(ctx, e.doc.function("()=>porthole.elementOf("+strconv.Itoa(e.id)+")"))
-	if err != nil {
-		return "", err
-	}
-	return object.ObjectID, nil
-}
-
-// Call runs a function in the helper's world with the element as this, and decodes its result.
-func (e Element) Call(ctx context.Context, declaration string, result any, args ...any) error {
-	params := e.doc.function("(...a)=>("+declaration+").apply(porthole.elementOf("+strconv.Itoa(e.id)+"),a)", args...)
-	params.ReturnByValue = new(true)
-	object, err := e.doc.run(ctx, params)
-	if err != nil || result == nil || len(object.Value) == 0 {
-		return err
-	}
-	return json.Unmarshal(object.Value, result)
-}
-
-// Handle gives the element to DevTools commands on its own session. Call release afterwards.
-func (e Element) Handle(ctx context.Context) (s *cdp.Session, object runtime.RemoteObjectID, release func(), err error) {
-	object, err = e.object(ctx)
-	return e.doc.session, object, func() { e.doc.release(object) }, err
 }
