@@ -1,6 +1,8 @@
 package apps_test
 
 import (
+	"strings"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -50,7 +52,21 @@ var _ = Describe("Widgets of popular libraries, judged by the app's own state", 
 		Entry("a Downshift combobox", "City", "York", "York"),
 		Entry("a Tiptap editor", "Notes", "First line\nSecond line", "First line\nSecond line"),
 		Entry("a Tiptap editor, to nothing", "Notes", "", ""),
+		Entry("CodeMirror, beyond the lines that it draws", "Code", strings.Repeat("  next();\n", 3000), strings.Repeat("  next();\n", 3000)),
 		Entry("CodeMirror, which closes brackets and indents", "Code", "if (a) {\n  b(\"c\");\n}", "if (a) {\n  b(\"c\");\n}"),
+	)
+
+	DescribeTable("one browser_fill sets Monaco, which indents and closes what is typed",
+		func(query string) {
+			agent.Navigate(url + query)
+			agent.Do("browser_wait_for", rig.Args{"selector": "label=Script", "timeout": 55_000})
+			for _, code := range []string{"if (a) {\n  b();\n}\nreturn c;", strings.Repeat("if (a) {\n\tb();\n", 40), ""} {
+				agent.Fill("label=Script", code)
+				Expect(stateOf("Script")).To(Equal(code))
+			}
+		},
+		Entry("through an edit context", "?monaco"),
+		Entry("through a hidden textarea", "?monaco&textarea"),
 	)
 
 	DescribeTable("a wrong option is an error that lists the real ones, and changes nothing",

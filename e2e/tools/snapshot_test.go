@@ -91,6 +91,16 @@ var _ = Describe("A snapshot", func() {
 		Expect(rig.RefIn(part, "Save")).To(Equal(agent.Ref("Save")))
 	})
 
+	It("gives a nameless control a clue, and an action calls it the same", func() {
+		visit(`<a href=#><i class="fa fa-trash"></i><svg width=9 height=9></svg></a>`)
+		Expect(agent.Snapshot()).To(says("link (fa-trash)"))
+		Expect(agent.Click("a")).To(says("link (fa-trash)"))
+	})
+
+	It("does not say that a page without a doctype scrolls", func() {
+		Expect(agent.Navigate("data:text/html,Plain")).To(And(says(`"Plain"`), omits("scroll")))
+	})
+
 	It("spends nothing on wrappers", func() {
 		visit(strings.Repeat(`<div class=wrapper><span>`, 60) + save)
 		Expect(len(agent.Snapshot())).To(BeNumerically("<", 150))

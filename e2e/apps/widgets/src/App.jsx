@@ -1,10 +1,13 @@
-import { useEffect, useState } from "react";
+import { lazy, useEffect, useState } from "react";
 import { Code, Notes } from "./editors.jsx";
 import { Budget, Delivery, Name, Phone } from "./fields.jsx";
 import { Customers, Priorities } from "./lists.jsx";
 import { City, Country, Plan } from "./pickers.jsx";
 
 const widgets = { Name, Phone, Delivery, Budget, Country, Plan, City, Notes, Code, Priorities, Customers };
+
+// Monaco is large, so it loads only on request.
+if (location.search.includes("monaco")) widgets.Script = lazy(() => import("./Monaco.jsx"));
 
 const initial = {
   Name: "Nobody",
@@ -16,6 +19,7 @@ const initial = {
   City: "",
   Notes: "<p>Old <strong>notes</strong></p><p>More</p>",
   Code: "// old\nold();",
+  Script: "// old\nold();",
   Priorities: ["Design", "Build", "Test", "Ship"],
   Customers: "",
 };

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/input"
@@ -15,8 +14,8 @@ import (
 	"porthole/harness/internal/text"
 )
 
-// maxReadBack is how much of a value the helper returns, in UTF-16 units.
-const maxReadBack = 60_000
+// maxValue bounds a value that is written, so that all of it can be read back. The helper returns a little more.
+const maxValue = 1 << 20
 
 var numberPattern = regexp.MustCompile(`^\s*([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)?\s*$`)
 
@@ -117,6 +116,9 @@ func (f field) clear(ctx context.Context) error {
 
 // Fill sets the selector's control to value, and reads it back.
 func (p *Page) Fill(ctx context.Context, out *Outcome, selector, value string) error {
+	if len(value) > maxValue {
+		return fmt.Errorf("browser_fill takes up to %d bytes, not %d. Use browser_upload or browser_evaluate for more.", maxValue, len(value))
+	}
 	out.Quiet = true
 	return p.withElement(ctx, selector, func(e Element) error {
 		f, err := e.field(ctx)
@@ -152,6 +154,11 @@ func (f field) replaceText(ctx context.Context, value string) error {
 	if value == "" {
 		return f.clear(ctx)
 	}
+	// Chromium inserts text line by line, in a time that grows with the square of their number.
+	const fewLines = 30
+	if strings.Count(value, "\n") > fewLines {
+		return f.paste(ctx, value)
+	}
 	if f.Kind == "editor" {
 		if err := f.selectAll(ctx); err != nil {
 			return err
@@ -173,6 +180,9 @@ func (f field) fillText(ctx context.Context, out *Outcome, value string) error {
 		return err
 	}
 	out.Check = func(ctx context.Context) error {
+		if f.Kind == "editor" {
+			return f.checkEditor(ctx, out, value)
+		}
 		held, err := f.held(ctx)
 		// Masks that follow keys take nothing else.
 		if err == nil && !keeps(held, value) && len(value) <= 100 && !strings.ContainsAny(value, "\n\t") {
@@ -209,43 +219,22 @@ func (f field) retype(ctx context.Context, value, held string) (string, error) {
 
 // judge accepts a value that the field has only formatted, and says so.
 func (f field) judge(out *Outcome, held, wanted string) error {
-	sameWords := f.Kind == "editor" && strings.Join(strings.Fields(held), " ") == strings.Join(strings.Fields(wanted), " ")
 	switch {
-	case held == wanted || sameWords:
-	case len(held) >= maxReadBack && strings.HasPrefix(wanted, strings.TrimRight(held, "\ufffd")):
+	case held == wanted:
 	case keeps(held, wanted):
-		out.Said = fmt.Sprintf("Filled %s, which now holds %s.", f.Name, f.show(held))
-	case f.Kind == "editor" && showsEnd(held, wanted):
-		out.Said = fmt.Sprintf("Filled %s. It draws only the lines in view, so the rest could not be read back.", f.Name)
+		out.Said = f.nowHolds(held)
 	default:
-		return fmt.Errorf("%s did not take the value. It holds %s.", f.Name, f.show(held))
+		return f.refused(held)
 	}
 	return nil
 }
 
-// showsEnd reports whether held is the last screenful of a long value, as a code editor draws it.
-func showsEnd(held, wanted string) bool {
-	const lastLines = 8
-	lines := strings.Split(strings.TrimSpace(held), "\n")
-	return len(lines) > lastLines && strings.HasSuffix(essence(wanted), essence(strings.Join(lines[len(lines)-lastLines:], "")))
+func (f field) nowHolds(held string) string {
+	return fmt.Sprintf("Filled %s, which now holds %s.", f.Name, f.show(held))
 }
 
-// essence is a value without the letter case, spaces and punctuation that masks change.
-func essence(value string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || unicode.IsPunct(r) || r == '\u200b' || r == '\ufeff' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, value)
-}
-
-// keeps reports whether held is wanted with formatting, such as a country code or decimals, around it.
-func keeps(held, wanted string) bool {
-	if essence(wanted) == "" {
-		return strings.Contains(held, strings.TrimSpace(wanted)) && essence(held) == ""
-	}
-	return strings.Contains(essence(held), essence(wanted))
+func (f field) refused(held string) error {
+	return fmt.Errorf("%s did not take the value. It holds %s.", f.Name, f.show(held))
 }
 
 // fillNative sets a select, or an input that has a chooser of its own.

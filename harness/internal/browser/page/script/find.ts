@@ -1,5 +1,6 @@
 // Selectors: CSS, text= and label=, through every shadow root of this document.
 
+import { surfaceOf } from "./aim";
 import { scan } from "./hosts";
 import { activity } from "./mutations";
 import { idOf, marker, Refusal } from "./refs";
@@ -150,7 +151,9 @@ export function meetRoots(thorough: boolean): void {
 export function find(query: Query, thorough: boolean): { matches: Match[]; total: number } {
   meetRoots(thorough);
   const all = { css: byCss, text: byText, label: byLabel }[query.kind](query.value);
-  const reachable = all.filter(([element]) => isReachable(element));
+  let reachable = all.filter(([element]) => isReachable(element));
+  // A code editor's own input has no size: the widget around it is what shows.
+  if (reachable.length === 0) reachable = all.filter(([element]) => isVisible(surfaceOf(element)));
   const pool = reachable.length ? reachable : all;
   const best = pool.reduce((least, [, rank]) => Math.min(least, rank), Number.POSITIVE_INFINITY);
   const chosen = pool.filter(([, rank]) => rank === best);

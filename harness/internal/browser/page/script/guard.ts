@@ -62,7 +62,7 @@ function onEdit(event: Event): void {
 /** Runs before any script of the page, and again because document.open drops listeners. */
 export function listenFirst(): void {
   for (const type of pointerEvents) addEventListener(type, onPointer, true);
-  for (const type of ["keydown", "keyup", "input", "change"]) addEventListener(type, onEdit, true);
+  for (const type of ["keydown", "keyup", "input", "change", "copy"]) addEventListener(type, onEdit, true);
   addEventListener("pointermove", onMove, true);
   addEventListener("drop", onDrop, true);
 }

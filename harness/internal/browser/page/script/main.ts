@@ -2,6 +2,7 @@
 
 import { aim, type Need, passTo } from "./aim";
 import { attendTo, changes } from "./changes";
+import { awaitCopy, takeCopy } from "./clipboard";
 import * as fields from "./fields";
 import { choice, find, meetRoots } from "./find";
 import { listenFirst, pointerReached, takeVerdict } from "./guard";
@@ -73,11 +74,13 @@ const methods = {
   },
   field: (id: number) => fields.field(elementOf(id)),
   focus: (id: number, caret: "all" | "end" | "keep") => fields.focus(elementOf(id), caret),
-  held: (id: number) => fields.held(elementOf(id)).slice(0, 60_000),
+  held: (id: number) => fields.held(elementOf(id)).slice(0, 1_100_000),
   radio: (id: number, wanted: string) => found(fields.radio(elementOf(id), wanted)),
   segments: (id: number) => fields.segments(elementOf(id)),
   stage: (id: number, wanted: string) => fields.stage(elementOf(id) as HTMLInputElement, wanted),
   commit: fields.commit,
+  awaitCopy,
+  takeCopy,
   scene,
   expose: (id: number) => expose(elementOf(id)),
   inspect: (id: number) => inspect(elementOf(id)),

@@ -181,16 +181,18 @@ export function tagOf(element: Element): string {
 
 /** Something to tell nameless controls apart by, such as the icon in a button. */
 export function clueOf(element: Element): string {
-  const own = ["data-testid", "name", "id", "href"].map((name) => element.getAttribute(name)).find(Boolean);
-  const classes = element.querySelector("[class]")?.getAttribute("class") ?? element.getAttribute("class");
-  const clue = own ?? classes;
+  const own = ["data-testid", "name", "id", "href"].map((name) => element.getAttribute(name) ?? "");
+  const symbol = element.querySelector("use")?.href.baseVal.split("#").at(-1);
+  // An icon's longest class is the one that tells it from the rest of its set.
+  const classes = [...(element.querySelector("[class]") ?? element).classList].sort((a, b) => b.length - a.length);
+  const clue = [...own, symbol, classes[0]].find((words) => words && !/^\s*(#?$|javascript:)/i.test(words));
   return clue ? ` (${token(squeeze(clue))})` : "";
 }
 
 export function describe(element: Element): string {
   const role = roleOf(element);
   const name = nameOf(element);
-  if (isControlRole(role) && name) return `${role} ${quote(name, 60)}`;
+  if (isControlRole(role)) return name ? `${role} ${quote(name, 60)}` : role + clueOf(element);
   return name ? `${tagOf(element)} ${quote(name, 60)}` : tagOf(element);
 }
 
@@ -203,7 +205,7 @@ export function valueIn(element: Element): string {
   const stated = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
   if (stated !== null) return stated;
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return String(element.value);
-  return element instanceof HTMLElement ? element.innerText.trim() : "";
+  return element instanceof HTMLElement ? element.innerText.replace(/^\s*\n/, "").trimEnd() : "";
 }
 
 function valueWords(element: Element, role: string, mostOptions: number): string {

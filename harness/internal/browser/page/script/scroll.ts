@@ -20,7 +20,7 @@ export function scrollNote(element: Element, first: Text | undefined, last: Text
   const sparse =
     first && last && lines >= 3 && scrollHeight > 3 * clientHeight && topOf(last) - topOf(first) < scrollHeight / 2;
   const position = `scrolls, at ${Math.round(scrollTop)} of ${scrollHeight - clientHeight} px`;
-  if (area === element) return sparse ? `${position}, virtual: browser_scroll renders more` : position;
+  if (element !== document.body) return sparse ? `${position}, virtual: browser_scroll renders more` : position;
   return sparse && lines >= 20 ? `${position}, and may render more on browser_scroll` : "";
 }
 

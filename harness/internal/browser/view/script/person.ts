@@ -134,7 +134,6 @@ export function offerPaste(element: Element, text: string): boolean {
 
 export function countMatches(_element: Element, query: string): number {
   const fold = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").replace(/\s/g, " ").toLowerCase();
-  // biome-ignore lint/performance/useDomNodeTextContent: a search finds only text that is rendered.
   return fold(document.body?.innerText ?? "").split(fold(query)).length - 1;
 }
 
