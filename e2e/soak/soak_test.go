@@ -36,7 +36,7 @@ const (
 	// The run has five equal stages. The first warms the harness up, and the last kills it too.
 	stages = 5
 	// What the heap and the connection pools may vary by, between two quiet moments.
-	slackMiB, slackDescriptors = 20, 4
+	slackMiB, slackDescriptors = 10, 4
 )
 
 func perStage(total float64) int { return int(math.Ceil(total * *scale / stages)) }

@@ -17,13 +17,11 @@ const (
 )
 
 var (
-	hint  = []string{"pass", "pw", "secret", "authorization", "cookie", "@"}
+	hint  = []string{"pass", "pw", "secret", "authorization", "cookie"}
 	rules = []struct {
 		secret  *regexp.Regexp
 		replace string
 	}{
-		// user:password@host
-		{regexp.MustCompile(`(://[^/\s:@"]*:)[^/\s"]+@`), "${1}" + Masked + "@"},
 		// A multipart form's field.
 		{regexp.MustCompile(`(?i)(; name="` + secretName + `"\r?\n(?:[^\r\n]+\r?\n)*\r?\n)[^\r\n]+`), "${1}" + Masked},
 		// JSON, an object as the console prints it, and an attribute.
@@ -37,12 +35,14 @@ var (
 		// XML.
 		{regexp.MustCompile(`(?i)(<(?:\w+:)?` + secretName + `(?:\s[^>]*)?>)[^<]+`), "${1}" + Masked},
 	}
+	userInfo    = regexp.MustCompile(`(://[^/\s:@"]*:)[^/\s"]+@`)
 	cookieValue = regexp.MustCompile(`(^|; *)([^=;]*=)?[^;]*`)
 	authScheme  = regexp.MustCompile(`(?i)^(?:basic|bearer|digest|negotiate|token) `)
 )
 
 // Text masks the passwords in a URL, a body or a message.
 func Text(s string) string {
+	s = userInfo.ReplaceAllString(s, "${1}"+Masked+"@")
 	if !mayHoldSecret(s) {
 		return s
 	}

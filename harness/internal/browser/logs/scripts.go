@@ -3,6 +3,7 @@ package logs
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"strings"
 	"sync"
 
@@ -89,7 +90,7 @@ func fromRequest(ctx context.Context, top document, x *exchange) *script {
 	if err == nil && cut == 0 && (link == "" || strings.HasPrefix(link, "data:")) {
 		return withMap(ctx, top, x.URL, body, link)
 	}
-	if x.Method == "GET" && x.Type != typeDocument {
+	if x.Method == http.MethodGet && x.Type != typeDocument {
 		served, headers, loadErr := load(ctx, top, x.URL)
 		if code := string(served); loadErr == nil && (err == nil && cut == 0 && code == body || sameVersion(x, headers) && strings.HasPrefix(code, body)) {
 			return withMap(ctx, top, x.URL, code, mapLink(code, x))
