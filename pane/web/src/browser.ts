@@ -57,6 +57,7 @@ export class Browser {
     showContextMenus(harness, page);
     devTools.canvas.addEventListener("contextmenu", (event) => event.preventDefault());
     devTools.element.classList.add("devtools");
+    devTools.element.hidden = true;
     page.element.append(placeholder(harness), prompts(harness, page), banners(harness), find.element);
     this.element = el(
       "section",

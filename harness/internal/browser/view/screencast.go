@@ -25,6 +25,7 @@ const (
 	// framesInFlight lets Chromium encode one frame while the last is on its way.
 	framesInFlight = 2
 	retryPause     = 50 * time.Millisecond
+	restartAfter   = 300 * time.Millisecond
 	maxFrameBytes  = 16 << 20
 )
 
@@ -44,9 +45,12 @@ type screencast struct {
 	// coarse is set while the pictures are, and ends that.
 	coarse *time.Timer
 	// starts tells the attempts of the latest start from those of earlier ones.
-	starts  int
-	newest  *api.Frame
-	unacked []int64
+	starts int
+	// lastNews is the time of the last start or frame, and restarts counts the starts since a right frame.
+	lastNews time.Time
+	restarts int
+	newest   *api.Frame
+	unacked  []int64
 }
 
 func startScreencast(session *cdp.Session, surface api.Surface, withSize func(func(api.Size)), arrived func()) *screencast {
@@ -63,7 +67,7 @@ func (s *screencast) start(params page.StartScreencastParams) {
 	if s.stopped {
 		return
 	}
-	s.starts++
+	s.starts, s.lastNews = s.starts+1, time.Now()
 	params.Format, params.MaxFramesInFlight, params.SendLastFrame = page.StartScreencastFormatJpeg, framesInFlight, new(true)
 	cdp.Send(s.session, page.StopScreencast, cdp.Empty{})
 	this, reply := s.starts, cdp.Send(s.session, page.StartScreencast, params)
@@ -120,6 +124,7 @@ func (s *screencast) receive(event page.EventScreencastFrame) {
 	}
 	s.mu.Lock()
 	s.newest = &api.Frame{Surface: s.surface, Width: shape.DeviceWidth, Height: shape.DeviceHeight, PageScale: shape.PageScaleFactor, JPEG: event.Data}
+	s.lastNews = time.Now()
 	// Any before these belong to an earlier start.
 	s.unacked = append(s.unacked[max(len(s.unacked)-2*framesInFlight, 0):], event.SessionID)
 	s.mu.Unlock()
@@ -141,15 +146,24 @@ func (s *screencast) take(had *api.Frame) *api.Frame {
 	return s.newest
 }
 
-// mend undoes Chromium's own window layout, which resizes a tab's picture but
-// not its viewport whenever the find bar, DevTools or a bubble comes or goes.
+// mend repairs a picture of the wrong size. Chromium's own window layout resizes
+// a tab's picture, but not its viewport, whenever the find bar or a bubble comes
+// or goes. And it may drop the frame that follows a resize, which on a still
+// page is the last: only a new start brings another.
 func (s *screencast) mend() {
-	s.mu.Lock()
-	frame := s.newest
-	s.mu.Unlock()
 	s.withSize(func(want api.Size) {
-		if frame != nil && math.Hypot(frame.Width-float64(want.Width), frame.Height-float64(want.Height)) > 1.5 {
-			resizePicture(s.session, want)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		frame := s.newest
+		if frame != nil && math.Hypot(frame.Width-float64(want.Width), frame.Height-float64(want.Height)) < 1.5 {
+			s.restarts = 0
+			return
+		}
+		resizePicture(s.session, want)
+		// The wait doubles, so that a slow machine gets to finish a frame.
+		if s.coarse == nil && time.Since(s.lastNews) > restartAfter<<min(s.restarts, 6) {
+			s.restarts++
+			s.startSharp()
 		}
 	})
 }

@@ -92,8 +92,10 @@ func (v *View) keepGlancing() {
 		if tab := v.browser.Selected(); tab != nil {
 			guarded(v.life, func(ctx context.Context) { v.glanceAt(ctx, tab) })
 		}
-		if picture := v.pictureOf(api.PageSurface); picture != nil {
-			picture.mend()
+		for _, surface := range []api.Surface{api.PageSurface, api.DevToolsSurface} {
+			if picture := v.pictureOf(surface); picture != nil {
+				picture.mend()
+			}
 		}
 		v.refreshIcons()
 		select {
