@@ -53,6 +53,20 @@ var _ = Describe("browser_emulate", func() {
 		Expect(agent.Evaluate(reach)).To(says("reached"))
 	})
 
+	It("reaches cross-site frames, those that come later too", func() {
+		site.Handle("/frame", rig.Page(`<script>onmessage = () => tell(location.hostname + ' dark ' + matchMedia('(prefers-color-scheme: dark)').matches + ' ' + /Pixel/.test(navigator.userAgent))</script>`))
+		embed := func(host string) {
+			agent.Evaluate(`new Promise(onload => document.body.append(Object.assign(document.createElement('iframe'), {onload, src: '` + site.URLAt(host, "/frame") + `'})))`)
+		}
+		embed("127.0.0.1")
+		emulate(args{"device": "Pixel 5", "colorScheme": "dark"})
+		embed("later.localhost")
+		Eventually(func() []string {
+			agent.Evaluate(`for (const i of [0, 1]) frames[i].postMessage(0, '*')`)
+			return site.Told()
+		}).Should(ContainElements("127.0.0.1 dark true true", "later.localhost dark true true"))
+	})
+
 	It("slows the network", func() {
 		emulate(args{"network": "Slow 4G"})
 		Expect(agent.Evaluate(`(async () => { const t = performance.now(); await fetch('/who'); return 'slow ' + (performance.now() - t > 400) })()`)).To(says("slow true"))

@@ -66,14 +66,14 @@ var _ = Describe("browser_screenshot", func() {
 
 	DescribeTable("shows just an element",
 		func(html string) {
-			site := visitSite(rig.Routes{"/": rig.Page(html), "/card": rig.Page(card)})
-			Eventually(site.Requests).ShouldNot(BeEmpty())
+			visitSite(rig.Routes{"/": rig.Page(html), "/card": rig.Page(card)})
 			picture, _ := shoot(args{"selector": "#card"})
 			Expect(picture.Bounds().Size()).To(Equal(image.Pt(200, 100)))
 			Expect([]string{colourAt(picture, 2, 2), colourAt(picture, -3, -3)}).To(HaveEach("00f"))
 		},
 		Entry("in view", card),
 		Entry("far below", `<div style="height:5000px"></div>`+card),
+		Entry("on a wide page that runs from right to left", `<html dir=rtl><div style="width:3000px">`+card+`</div>`),
 		Entry("in a scrolled panel", `<div style="height:200px;overflow:auto"><div style="height:900px"></div>`+card+`</div>`),
 		Entry("in a cross-site frame", `<div style="height:1500px"></div><iframe style="margin-left:70px;border:9px solid" width=400 height=300 src="http://127.0.0.1:{{port}}/card"></iframe>`),
 	)

@@ -2,6 +2,7 @@
 package sourcemap
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -13,8 +14,11 @@ import (
 	consumer "github.com/go-sourcemap/sourcemap"
 )
 
-// maxSegments bounds the memory of a decoded map, at 24 bytes a segment.
-const maxSegments = 1 << 20
+// A few bytes of a map can ask for dozens in memory, so its size alone is no bound.
+const (
+	maxSegments = 1 << 20
+	maxTokens   = 300_000
+)
 
 // Position is a place in the author's code.
 type Position struct {
@@ -43,6 +47,9 @@ type section struct {
 
 // Parse reads the map that was found at mapURL.
 func Parse(mapURL string, data []byte) (*Map, error) {
+	if hasTooManyTokens(data) {
+		return nil, errors.New("a source map has too many sections, sources or names")
+	}
 	var index struct{ Sections []section }
 	if err := json.Unmarshal(data, &index); err != nil {
 		return nil, fmt.Errorf("reading a source map: %w", err)
@@ -51,6 +58,17 @@ func Parse(mapURL string, data []byte) (*Map, error) {
 		index.Sections = []section{{Map: data}}
 	}
 	return &Map{url: mapURL, sections: index.Sections}, nil
+}
+
+func hasTooManyTokens(data []byte) bool {
+	tokens := json.NewDecoder(bytes.NewReader(data))
+	tokens.UseNumber() // So that only a fault of syntax ends the count.
+	for range maxTokens {
+		if _, err := tokens.Token(); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // Find maps a generated line and column, both from 0.

@@ -43,6 +43,16 @@ func TestFind(t *testing.T) {
 	}
 }
 
+func TestAMapThatWouldBloatIsNotDecoded(t *testing.T) {
+	if _, err := Parse("", []byte(`{"a":1e999,"sections":[`+strings.Repeat("{},", maxTokens)+`{}]}`)); err == nil {
+		t.Error("a flood of sections was read")
+	}
+	parsed, err := Parse("", []byte(`{"sources":["a"],"mappings":"AAAA`+strings.Repeat(",", maxSegments+1)+`"}`))
+	if _, found := parsed.Find(0, 0); err != nil || found {
+		t.Errorf("a flood of segments: found %t, error %v", found, err)
+	}
+}
+
 func TestLink(t *testing.T) {
 	for code, want := range map[string]string{
 		"x\n//# sourceMappingURL=a.map\r\n":                    "a.map",
