@@ -104,7 +104,7 @@ var _ = Describe("A remote agent", Ordered, ContinueOnFailure, func() {
 			exec python3 /mnt/bromure-meta/bromure-browser-mcp.py`
 		var shim *rig.Agent
 		devbox.inside(func() { shim = rig.Connect(project.Command(context.Background(), "run", "--", "sh", "-c", script)) })
-		Eventually(project.Path("serving")).Should(BeAnExistingFile())
+		Eventually(project.Path).WithArguments("serving").Should(BeAnExistingFile())
 		Expect(shim.Navigate("http://localhost:8000/")).To(ContainSubstring("In the machine"))
 		Expect(status(local.Home).Workspaces).To(showing("http://localhost:8000/"))
 
