@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -61,13 +62,14 @@ var _ = It("answers every call, and leaves nothing behind", func(ctx SpecContext
 	var warm usage
 	for stage := range stages {
 		s.stage(ctx, stage == stages-1)
-		now := s.quietUsage(ctx)
-		fmt.Printf("stage %d of %d: %+v, harness %+v\n", stage+1, stages, s.progress(), now)
 		if stage == 0 {
-			warm = now
+			warm = s.quietUsage(ctx)
 		}
-		Expect(now.MiB).To(BeNumerically("<=", warm.MiB+slackMiB), "the harness's memory grows")
-		Expect(now.Descriptors).To(BeNumerically("<=", warm.Descriptors+slackDescriptors), "the harness leaks descriptors")
+		// The last machine may still be ending, or the spare starting.
+		Eventually(s.quietUsage).WithArguments(ctx).Should(And(
+			HaveField("MiB", BeNumerically("<=", warm.MiB+slackMiB)),
+			HaveField("Descriptors", BeNumerically("<=", warm.Descriptors+slackDescriptors))), "the harness leaks")
+		fmt.Printf("stage %d of %d: %+v, harness %+v\n", stage+1, stages, s.progress(), s.quietUsage(ctx))
 	}
 	Expect(s.progress().Lifetimes).To(BeNumerically(">=", stages*perStage(200)))
 	Expect(s.progress().Kills).To(Equal(stages * perStage(100)))
@@ -114,14 +116,16 @@ func (s *soak) stage(ctx SpecContext, killHarness bool) {
 
 func (s *soak) together(do func(*worker)) {
 	var group sync.WaitGroup
+	var finished atomic.Int64
 	for _, w := range s.workers {
 		group.Go(func() {
 			defer GinkgoRecover()
 			do(w)
+			finished.Add(1)
 		})
 	}
 	group.Wait()
-	Expect(CurrentSpecReport().Failed()).To(BeFalse())
+	Expect(finished.Load()).To(BeEquivalentTo(len(s.workers)), "a worker has failed")
 }
 
 type progress struct{ Calls, FailedByKills, Lifetimes, Kills int }

@@ -76,7 +76,7 @@ the failed requests. Passwords are masked. The recording goes on until ` + "`por
 
 func (c *cli) withRecording(run func(cmd *cobra.Command, recording trace.Recording, name string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) error {
-		folder, err := c.folder()
+		folder, err := c.folderOrRemote()
 		if err != nil {
 			return err
 		}
