@@ -2,27 +2,14 @@ package harness_test
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"porthole/e2e/internal/proc"
 	"porthole/e2e/internal/rig"
 )
-
-// chromiumTicks sums the CPU time of a machine's Chromium processes.
-func chromiumTicks(machine []process) (ticks int) {
-	for _, p := range machine {
-		if stat := p.stat(); stat != nil && strings.Contains(p.command(), "--type=") {
-			user, _ := strconv.Atoi(stat[11])
-			system, _ := strconv.Atoi(stat[12])
-			ticks += user + system
-		}
-	}
-	return ticks
-}
 
 var _ = Describe("A browser", func() {
 	var (
@@ -45,11 +32,11 @@ var _ = Describe("A browser", func() {
 
 			agent.Evaluate("window.kept = 'still here'; setInterval(() => { for (let i = 0; i < 1e7; i++); }, 20)")
 			Eventually(browserOf(project)).Should(BeEquivalentTo("suspended"))
-			machine := firstMachine(project.Home)
+			chromium := proc.Matching(firstMachine(project.Home), "--type=")
 			Eventually(func(g Gomega) { // a process takes a moment to stop
-				used := chromiumTicks(machine)
+				used := proc.CPU(chromium...)
 				g.Expect(used).To(BeNumerically(">", 0))
-				g.Consistently(chromiumTicks, 400*time.Millisecond).WithArguments(machine).Should(Equal(used))
+				g.Consistently(func() time.Duration { return proc.CPU(chromium...) }, 400*time.Millisecond).Should(Equal(used))
 			}).Should(Succeed())
 
 			Expect(agent.Evaluate("kept")).To(And(ContainSubstring("still here"), Not(ContainSubstring("is new"))))
@@ -63,7 +50,7 @@ var _ = Describe("A browser", func() {
 			set(project, "unattended_teardown_after", "1ms")
 			Eventually(browserOf(project)).Should(BeEquivalentTo("none"))
 			Expect(living(machine)).To(BeEmpty())
-			Expect(status(project.Home).Workspaces).To(ConsistOf(HaveField("Ports", BeEmpty())))
+			Expect(project.Home.Status().Workspaces).To(ConsistOf(HaveField("Ports", BeEmpty())))
 
 			set(project, "unattended_teardown_after", "1h")
 			Expect(agent.Navigate(shop.URL("/account"))).To(And(
@@ -73,44 +60,34 @@ var _ = Describe("A browser", func() {
 	})
 
 	Describe("that is killed", func() {
-		killFirst := func(machine []process, wanted func(command string) bool) {
-			GinkgoHelper()
-			i := slices.IndexFunc(machine, func(p process) bool { return wanted(p.command()) })
-			Expect(i).NotTo(Equal(-1))
-			machine[i].kill()
-		}
-
-		DescribeTable("fails the call in flight, and the next call works and says what was lost", func(wanted func(command string) bool) {
+		DescribeTable("fails the call in flight, and the next call works and says what was lost", func(victim func(machine []int) int) {
 			machine, call := firstMachine(project.Home), hang(agent, shop)
-			killFirst(machine, wanted)
+			kill(victim(machine))
 			call.Wait().Failure()
 			Expect(agent.Navigate(shop.URL("/account"))).To(And(
 				HavePrefix("The browser is new"), ContainSubstring("crashed"), ContainSubstring(shop.URL("/login?ada")), ContainSubstring("Signed out")))
 			Eventually(living).WithArguments(machine).Should(BeEmpty())
 		},
-			Entry("in Chromium", func(command string) bool { return strings.Contains(command, "--remote-debugging-pipe") }),
-			Entry("in the guest agent", func(command string) bool {
-				return strings.Contains(command, "guest-agent") && !strings.Contains(command, "bwrap")
+			Entry("in Chromium", func(machine []int) int { return proc.Matching(machine, "--remote-debugging-pipe")[0] }),
+			Entry("in the guest agent", func(machine []int) int {
+				wrappers := proc.Matching(machine, "bwrap")
+				return machine[slices.IndexFunc(machine, func(pid int) bool { return !slices.Contains(wrappers, pid) })]
 			}),
-			Entry("as a machine", func(command string) bool { return strings.Contains(command, "bwrap") }),
+			Entry("as a machine", func(machine []int) int { return machine[0] }),
 		)
 
 		It("in its renderer keeps its login, and navigating revives the tab", func() {
 			call := hang(agent, shop)
-			for _, p := range firstMachine(project.Home) {
-				if strings.Contains(p.command(), "--type=renderer") {
-					p.kill()
-				}
-			}
+			kill(proc.Matching(firstMachine(project.Home), "--type=renderer")...)
 			Expect(call.Wait().Failure()).To(ContainSubstring("crash"))
 			Expect(agent.Navigate(shop.URL("/account"))).To(ContainSubstring("Signed in as ada"))
 		})
 
 		It("with its harness leaves nothing behind, and agents and scripts go on and are told", func() {
 			project.Run("call", "list_tabs").OK()
-			harness, call := harnessOf(project.Home), hang(agent, shop)
-			machines := harness.descendants()
-			harness.kill()
+			harness, call := project.Home.HarnessPID(), hang(agent, shop)
+			machines := proc.Descendants(harness)
+			kill(harness)
 			Expect(call.Wait().Failure()).To(ContainSubstring("may or may not have taken effect"))
 			Eventually(living).WithArguments(machines).Should(BeEmpty())
 
@@ -123,7 +100,7 @@ var _ = Describe("A browser", func() {
 			set(project, "suspend_after", "1ms")
 			Eventually(browserOf(project)).Should(BeEquivalentTo("suspended"))
 			machine := firstMachine(project.Home)
-			harnessOf(project.Home).kill()
+			kill(project.Home.HarnessPID())
 			Eventually(living).WithArguments(machine).Should(BeEmpty())
 		})
 	})

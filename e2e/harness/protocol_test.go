@@ -117,7 +117,7 @@ var _ = Describe("porthole mcp", Ordered, ContinueOnFailure, func() {
 		hang(agent, site)
 		Expect(cmd.Process.Kill()).To(Succeed())
 		Eventually(browserOf(project)).Should(BeEquivalentTo("suspended"))
-		Expect(status(project.Home).Workspaces).To(ConsistOf(HaveField("Agents", 0)))
+		Expect(project.Home.Status().Workspaces).To(ConsistOf(HaveField("Agents", 0)))
 	})
 
 	Describe("started in /", func() {

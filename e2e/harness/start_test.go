@@ -14,6 +14,7 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 
+	"porthole/e2e/internal/proc"
 	"porthole/e2e/internal/rig"
 )
 
@@ -43,15 +44,15 @@ var _ = Describe("The harness", func() {
 			})
 		}
 		clients.Wait()
-		Expect(status(home).Workspaces).To(ConsistOf(HaveField("Agents", 8)))
+		Expect(home.Status().Workspaces).To(ConsistOf(HaveField("Agents", 8)))
 		Expect(strings.Count(logOf(), `"listening"`)).To(Equal(1))
 	})
 
 	It("exits, with its spare, once it has no client and no browser", func() {
 		agent := home.Workspace().Agent()
-		harness := harnessOf(home)
-		Eventually(harness.descendants).ShouldNot(BeEmpty())
-		started := append(harness.descendants(), harness)
+		harness := home.HarnessPID()
+		Eventually(proc.Descendants).WithArguments(harness).ShouldNot(BeEmpty())
+		started := append(proc.Descendants(harness), harness)
 		agent.Close()
 		Eventually(living).WithArguments(started).Should(BeEmpty())
 	})
@@ -136,10 +137,10 @@ var _ = Describe("The harness", func() {
 
 		It("is replaced when nobody uses it, and never by an older one", func() {
 			home.Run("mcp").OK()
-			old := harnessOf(home)
-			Eventually(func() process {
+			old := home.HarnessPID()
+			Eventually(func() int {
 				newer("mcp").OK()
-				return harnessOf(home)
+				return home.HarnessPID()
 			}).ShouldNot(Equal(old))
 			Expect(logOf()).To(ContainSubstring("a client asked"))
 
@@ -151,9 +152,9 @@ var _ = Describe("The harness", func() {
 		It("serves the new client and keeps another agent's browser", func() {
 			shop, agent := newShop(), home.Workspace().Agent()
 			agent.Navigate(shop.URL("/login?ada"))
-			old := harnessOf(home)
+			old := home.HarnessPID()
 			Expect(newer("call", "evaluate", "expression=6*7").OK()).To(ContainSubstring("42"))
-			Expect(harnessOf(home)).To(Equal(old))
+			Expect(home.HarnessPID()).To(Equal(old))
 			Expect(agent.Navigate(shop.URL("/account"))).To(ContainSubstring("Signed in as ada"))
 		})
 	})

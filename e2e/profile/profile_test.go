@@ -82,7 +82,7 @@ var _ = Describe("Stay signed in", func() {
 				workspace.Run("settings", "set", "unattended_teardown_after", teardown).OK()
 			}
 			setTimings("1s", "2s")
-			Eventually(func() []api.Workspace { return status(home).Workspaces }, rig.Patience, "100ms").Should(HaveEach(HaveField("Browser", api.BrowserNone)))
+			Eventually(func() []api.Workspace { return home.Status().Workspaces }, rig.Patience, "100ms").Should(HaveEach(HaveField("Browser", api.BrowserNone)))
 			Expect(inClear()).To(ConsistOf(planted))
 			setTimings("1m", "1h")
 			Expect(site.login(agent)).To(Equal(everywhere(token)))
@@ -136,7 +136,7 @@ var _ = Describe("Stay signed in", func() {
 				}
 				return time.Since(since) > quiet
 			}, 2*rig.Patience, "100ms").Should(BeTrue())
-			killEverything(home, status(home).PID)
+			killEverything(home, home.Status().PID)
 			Expect(site.login(agent)).To(Equal(everywhere(token)))
 		})
 
@@ -157,7 +157,7 @@ var _ = Describe("Stay signed in", func() {
 			Expect(string(start[:n]), err).To(HavePrefix("porthole-profile 1 storage"))
 			Expect(agent.Evaluate(`"no call is held up"`)).To(ContainSubstring("no call is held up"))
 
-			killEverything(home, status(home).PID)
+			killEverything(home, home.Status().PID)
 			Expect(os.RemoveAll(draft)).To(Succeed())
 			Expect(os.WriteFile(draft, start[:n], 0o600)).To(Succeed())
 			Expect(site.login(agent)).To(Equal(everywhere(token)))

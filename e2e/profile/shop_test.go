@@ -16,7 +16,6 @@ import (
 
 	"porthole/e2e/internal/proc"
 	"porthole/e2e/internal/rig"
-	"porthole/harness/api"
 )
 
 const shopScript = `<script>
@@ -96,12 +95,6 @@ func (s shop) login(agent *rig.Agent) login {
 func staySignedIn(workspace *rig.Workspace, on bool) {
 	GinkgoHelper()
 	workspace.Run("settings", "set", "stay_signed_in", fmt.Sprint(on), "--yes").OK()
-}
-
-func status(home *rig.Home) (status api.Status) {
-	GinkgoHelper()
-	Expect(json.Unmarshal([]byte(home.Run("status", "--json").OK()), &status)).To(Succeed())
-	return status
 }
 
 // killEverything gives neither the harness nor any machine the chance to save.

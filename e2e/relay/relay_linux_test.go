@@ -2,7 +2,6 @@ package relay
 
 import (
 	"context"
-	"encoding/json"
 	"path/filepath"
 	"syscall"
 
@@ -14,12 +13,6 @@ import (
 	"porthole/e2e/internal/rig"
 	"porthole/harness/api"
 )
-
-func status(home *rig.Home) (status api.Status) {
-	GinkgoHelper()
-	Expect(json.Unmarshal([]byte(home.Run("status", "--json").OK()), &status)).To(Succeed())
-	return status
-}
 
 func showing(url string) OmegaMatcher { return ContainElement(HaveField("URLs", ContainElement(url))) }
 
@@ -56,8 +49,8 @@ var _ = Describe("A remote agent", Ordered, ContinueOnFailure, func() {
 	})
 
 	It("opens its own dev server in the local browser", func() {
-		Expect(status(local.Home).Workspaces).To(And(showing(site.URL("/")), ConsistOf(HaveField("Name", "ssh:devbox"))))
-		Expect(status(devbox.Home).Workspaces).To(HaveEach(HaveField("Browser", api.BrowserNone)))
+		Expect(local.Home.Status().Workspaces).To(And(showing(site.URL("/")), ConsistOf(HaveField("Name", "ssh:devbox"))))
+		Expect(devbox.Home.Status().Workspaces).To(HaveEach(HaveField("Browser", api.BrowserNone)))
 		Expect(project.Run("call", "browser_navigate", `{"url":"`+site.URLAt("192.168.127.2", "/")+`"}`).OK()).To(ContainSubstring("Remote app"))
 	})
 
@@ -106,7 +99,7 @@ var _ = Describe("A remote agent", Ordered, ContinueOnFailure, func() {
 		devbox.inside(func() { shim = rig.Connect(project.Command(context.Background(), "run", "--", "sh", "-c", script)) })
 		Eventually(project.Path).WithArguments("serving").Should(BeAnExistingFile())
 		Expect(shim.Navigate("http://localhost:8000/")).To(ContainSubstring("In the machine"))
-		Expect(status(local.Home).Workspaces).To(showing("http://localhost:8000/"))
+		Expect(local.Home.Status().Workspaces).To(showing("http://localhost:8000/"))
 
 		onHost := devbox.serve(app())
 		shim.Fails("browser_navigate", rig.Args{"url": onHost.URL("/")})
@@ -126,7 +119,7 @@ var _ = Describe("A remote agent", Ordered, ContinueOnFailure, func() {
 	})
 
 	It("outlasts a killed local harness, and is told that the browser is new", func() {
-		Expect(syscall.Kill(status(local.Home).PID, syscall.SIGKILL)).To(Succeed())
+		Expect(syscall.Kill(local.Home.Status().PID, syscall.SIGKILL)).To(Succeed())
 		Eventually(relay).Should(gbytes.Say("(?s)The local harness has ended.*%s", connected))
 		Expect(agent.Navigate(site.URL("/"))).To(And(ContainSubstring("The browser is new"), ContainSubstring("Remote app")))
 	})
@@ -141,14 +134,14 @@ var _ = Describe("porthole relay", func() {
 		Expect(replacing.Out.Contents()).To(ContainSubstring("Replaced the relay to first."))
 		Eventually(old).Should(gexec.Exit(1))
 		Expect(old.Err).To(gbytes.Say("the relay to first was replaced by a relay to second"))
-		Expect(status(first.Home).Relayed).To(BeFalse())
+		Expect(first.Home.Status().Relayed).To(BeFalse())
 
 		again := local.relayTo(second)
 		Expect(again.Out.Contents()).To(ContainSubstring("Replaced the relay to second."))
 		Eventually(replacing).Should(gexec.Exit(1))
 		site := second.serve(app())
 		second.agentIn(second.Workspace()).Navigate(site.URL("/"))
-		Expect(status(local.Home).Workspaces).To(showing(site.URL("/")))
+		Expect(local.Home.Status().Workspaces).To(showing(site.URL("/")))
 	})
 
 	It("takes over an agent that is already running, and hands it back at Ctrl-C", func() {
@@ -157,12 +150,12 @@ var _ = Describe("porthole relay", func() {
 		agent, site := devbox.agentIn(devbox.Workspace()), devbox.serve(app())
 		relay := local.relayTo(devbox)
 		agent.Navigate(site.URL("/"))
-		Expect(status(local.Home).Workspaces).To(showing(site.URL("/")))
+		Expect(local.Home.Status().Workspaces).To(showing(site.URL("/")))
 
 		pressControlC(relay)
 		Eventually(relay).Should(gexec.Exit(0))
 		Expect(agent.Navigate(site.URL("/"))).To(ContainSubstring("the relay has ended"))
-		Expect(status(devbox.Home).Workspaces).To(showing(site.URL("/")))
+		Expect(devbox.Home.Status().Workspaces).To(showing(site.URL("/")))
 	})
 
 	It("names what is wrong with a host, and leaves the active relay alone", func() {

@@ -69,10 +69,16 @@ func (h *Home) Run(args ...string) Result {
 // HarnessPID returns the process id of the running harness.
 func (h *Home) HarnessPID() int {
 	GinkgoHelper()
-	var status api.Status
-	Expect(json.Unmarshal([]byte(h.Run("status", "--json").OK()), &status)).To(Succeed())
+	status := h.Status()
 	Expect(status.PID).To(BeNumerically(">", 1), "no harness is running")
 	return status.PID
+}
+
+// Status returns the state of the running harness.
+func (h *Home) Status() (status api.Status) {
+	GinkgoHelper()
+	Expect(json.Unmarshal([]byte(h.Run("status", "--json").OK()), &status)).To(Succeed())
+	return status
 }
 
 // Workspace is a folder in which commands and agents start.

@@ -115,3 +115,6 @@ func (t remoteTerminal) Resize(size farend.Size) error {
 	defer cancel()
 	return t.link.ask(ctx, routeResize, resize{Terminal: t.id, Size: size}, nil, 0)
 }
+
+// InMachine reports whether the far end is a workspace machine on the remote host.
+func (f remoteFarEnd) InMachine() bool { return f.inMachine }

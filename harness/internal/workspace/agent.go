@@ -116,7 +116,7 @@ func (v toolsView) Browser(ctx context.Context) (*browser.Browser, func(), error
 }
 
 func (v toolsView) Forward(ctx context.Context, port int) error {
-	return v.workspace.forward(ctx, port, v.farEnd)
+	return v.workspace.forward(ctx, port, v.Agent)
 }
 
 func (v toolsView) Open(ctx context.Context, path string) (io.ReadCloser, error) {

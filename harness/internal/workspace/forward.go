@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"slices"
 
 	"porthole/harness/internal/farend"
 )
@@ -33,10 +34,10 @@ func (w *Workspace) SetMachine(machine farend.FarEnd) {
 }
 
 // Forward lets the browser reach a port of the workspace as localhost, until
-// teardown. The port must come from an agent or a person, never from the browser.
+// teardown. The port must come from a person, never from the browser.
 func (w *Workspace) Forward(ctx context.Context, port int) error { return w.forward(ctx, port, nil) }
 
-func (w *Workspace) forward(ctx context.Context, port int, to farend.FarEnd) error {
+func (w *Workspace) forward(ctx context.Context, port int, namer *Agent) error {
 	if none, ok := w.FarEnd().(farend.Refusing); ok {
 		return none.Reason
 	}
@@ -47,7 +48,10 @@ func (w *Workspace) forward(ctx context.Context, port int, to farend.FarEnd) err
 	defer release()
 	s.portsMu.Lock()
 	defer s.portsMu.Unlock()
-	return s.forward(ctx, port, to)
+	if earlier := s.ports[port]; namer == nil && slices.Contains(w.listAgents(), earlier) {
+		return nil // a person who opens an agent's page must not change what it is
+	}
+	return s.forward(ctx, port, namer)
 }
 
 func (s *sidecar) forwardSettings(ctx context.Context, ports []int) error {
@@ -67,7 +71,7 @@ func (s *sidecar) forwardSettings(ctx context.Context, ports []int) error {
 }
 
 // The caller holds portsMu, so no connection is dialled before its port has a far end.
-func (s *sidecar) forward(ctx context.Context, port int, to farend.FarEnd) error {
+func (s *sidecar) forward(ctx context.Context, port int, namer *Agent) error {
 	w := s.workspace
 	if err := w.LAN.Forward(port); err != nil {
 		return err
@@ -78,7 +82,7 @@ func (s *sidecar) forward(ctx context.Context, port int, to farend.FarEnd) error
 		}
 		w.log.Info("port forwarded", "port", port)
 	}
-	s.ports[port] = to
+	s.ports[port] = namer
 	return nil
 }
 
@@ -87,12 +91,15 @@ func (s *sidecar) forward(ctx context.Context, port int, to farend.FarEnd) error
 type forwards struct{ workspace *Workspace }
 
 func (f forwards) Dial(ctx context.Context, port int) (net.Conn, error) {
-	to, forwarded := f.lookUp(port)
+	namer, forwarded := f.lookUp(port)
 	if !forwarded {
 		return nil, fmt.Errorf("port %d is not forwarded", port)
 	}
-	if to != nil {
-		return to.Dial(ctx, port)
+	if namer == nil {
+		return f.forPerson().Dial(ctx, port)
+	}
+	if namer.farEnd != nil {
+		return namer.farEnd.Dial(ctx, port)
 	}
 	own, machine := f.workspace.farEnds()
 	conn, err := own.Dial(ctx, port)
@@ -102,15 +109,26 @@ func (f forwards) Dial(ctx context.Context, port int) (net.Conn, error) {
 	return conn, err
 }
 
-func (f forwards) lookUp(port int) (to farend.FarEnd, forwarded bool) {
+// forPerson returns where a port from the pane or the settings leads. That is
+// the workspace machine while one is in use, or its agent would gain the host's port.
+func (f forwards) forPerson() farend.FarEnd {
+	for _, agent := range f.workspace.listAgents() {
+		if remote, ok := agent.farEnd.(interface{ InMachine() bool }); ok && remote.InMachine() {
+			return agent.farEnd
+		}
+	}
+	return f.workspace.FarEnd()
+}
+
+func (f forwards) lookUp(port int) (namer *Agent, forwarded bool) {
 	s, _ := f.workspace.keeper.Current()
 	if s == nil {
 		return nil, false
 	}
 	s.portsMu.Lock()
 	defer s.portsMu.Unlock()
-	to, forwarded = s.ports[port]
-	return to, forwarded
+	namer, forwarded = s.ports[port]
+	return namer, forwarded
 }
 
 func (f forwards) Addresses() []netip.Addr {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"porthole/harness/internal/browser"
-	"porthole/harness/internal/farend"
 	"porthole/harness/internal/lan"
 	"porthole/harness/internal/machine"
 	"porthole/harness/internal/profile"
@@ -81,7 +80,7 @@ type sidecar struct {
 	saver       *profile.Saver // nil unless the profile has been restored
 
 	portsMu sync.Mutex
-	ports   map[int]farend.FarEnd // to where each forwarded port leads; nil is the workspace's own
+	ports   map[int]*Agent // who named each forwarded port; nil is a person
 }
 
 func (w *Workspace) claim(ctx context.Context) (*sidecar, error) {
@@ -95,7 +94,7 @@ func (w *Workspace) claim(ctx context.Context) (*sidecar, error) {
 		w.log.Error("no browser", "error", err)
 		return nil, err
 	}
-	s := &sidecar{spare: claimed, workspace: w, ports: map[int]farend.FarEnd{}}
+	s := &sidecar{spare: claimed, workspace: w, ports: map[int]*Agent{}}
 	if err := s.restoreProfile(ctx); err != nil {
 		s.releaseProfile(lifecycle.Crashed)
 		defer w.manager.seats.leave()
