@@ -122,11 +122,13 @@ func (b *Browser) Done() <-chan struct{} { return b.conn.Done() }
 // Close ends the connection, and with it every call.
 func (b *Browser) Close() error { return b.conn.Close() }
 
-// Busy reports a download or a pick, during which the browser must keep running.
+// Busy reports a download that is making progress, or a pick, during which the browser must keep running.
 func (b *Browser) Busy() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.pick != nil || slices.ContainsFunc(b.downloads, func(d *Download) bool { return d.State == Running })
+	return b.pick != nil || slices.ContainsFunc(b.downloads, func(d *Download) bool {
+		return d.State == Running && time.Since(d.grewAt) < stalledAfter
+	})
 }
 
 // Tabs returns the open tabs, oldest first.

@@ -21,6 +21,8 @@ import (
 const (
 	maxDownloads = 200
 	maxRunning   = 16
+	// stalledAfter keeps a server that holds a download open from keeping the browser alive for ever.
+	stalledAfter = 2 * time.Minute
 )
 
 // The states of a download.
@@ -36,9 +38,9 @@ type Download struct {
 	Name, State  string
 	Bytes, Total int64
 
-	guid  string
-	tab   *Tab
-	began time.Time
+	guid          string
+	tab           *Tab
+	began, grewAt time.Time
 }
 
 var (
@@ -60,6 +62,9 @@ func (b *Browser) watchDownloads() {
 		b.update(func() {
 			for _, d := range b.downloads {
 				if d.guid == e.GUID && d.State == Running {
+					if int64(e.ReceivedBytes) > d.Bytes {
+						d.grewAt = time.Now()
+					}
 					d.Bytes, d.Total = int64(e.ReceivedBytes), int64(e.TotalBytes)
 					ended = *d
 				}
@@ -81,7 +86,7 @@ func (b *Browser) beginDownload(e browserdomain.EventDownloadWillBegin) {
 	if t == nil {
 		return
 	}
-	d := &Download{Name: plainName(e.SuggestedFilename), State: Running, guid: e.GUID, tab: t, began: time.Now()}
+	d := &Download{Name: plainName(e.SuggestedFilename), State: Running, guid: e.GUID, tab: t, began: time.Now(), grewAt: time.Now()}
 	running := slices.DeleteFunc(b.Downloads(), func(d Download) bool { return d.State != Running })
 	refusal := ""
 	if allowed := b.env.Load().Downloads; allowed == nil || !allowed() {
