@@ -3,6 +3,7 @@ package pane_test
 import (
 	"path/filepath"
 	"regexp"
+	"time"
 
 	"github.com/chromedp/cdproto/accessibility"
 	. "github.com/onsi/ginkgo/v2"
@@ -40,6 +41,41 @@ var _ = Describe("The window", func() {
 
 		person.Press("Control+Alt+b")
 		Eventually(person.Pixel).WithArguments(50, 50).Should(Equal("blue"))
+	})
+
+	It("starts no browser until it is opened, and keeps a used terminal with no agent and no shell", func() {
+		workspace := rig.NewHome().Workspace()
+		shell := startShell(workspace)
+		person := arrive(shell.URL)
+		person.Run("x=4;echo k$x")
+		person.Reads("k4")
+		Expect(workspace.Run("status", "--json").OK()).To(MatchRegexp(`"browser":\s*"none"`))
+
+		shell.Kill()
+		time.Sleep(6 * time.Second) // An unused harness exits after 5 s, and asking for its status would count as use.
+		person = arrive(startShell(workspace).URL)
+		person.Reads("k4")
+
+		person.Click("button", "Toggle browser")
+		person.Visit(rig.ServePage(redPage).URL("/"))
+		Eventually(person.Pixel).WithArguments(50, 50).Should(Equal("red"))
+	})
+
+	It("remembers for each workspace that it was closed, until the harness restarts", func() {
+		s := watch(redPage)
+		s.person.Click("button", "Toggle browser")
+		s.person.Misses("image", "Browser view")
+		other := s.workspace.Home.Workspace()
+		other.Run("call", "browser_list_tabs").OK()
+		s.person.Click("button", filepath.Base(other.Dir))
+		s.person.Finds("image", "Browser view")
+		s.person.Click("button", filepath.Base(s.workspace.Dir))
+		s.person.Misses("image", "Browser view")
+
+		s.agent.Close()
+		s.workspace.Run("stop").OK()
+		s.workspace.Run("call", "browser_list_tabs").OK()
+		s.person.Finds("image", "Browser view")
 	})
 
 	It("keeps the split between 380 and 1400, leaves the terminal 240, and closes below the minimum", func() {
