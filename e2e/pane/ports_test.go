@@ -22,7 +22,8 @@ var _ = Describe("A port that a person names", func() {
 		done; exec python3 /mnt/bromure-meta/bromure-browser-mcp.py`, named.Port, typed.Port, listed.Port)
 		agent := rig.Connect(workspace.Command(context.Background(), "run", "--", "sh", "-c", script))
 		for _, site := range []*rig.Site{named, typed, listed} {
-			Eventually(workspace.Path(fmt.Sprint("serving.", site.Port))).Should(BeAnExistingFile())
+			serving := workspace.Path(fmt.Sprint("serving.", site.Port))
+			Eventually(serving).Should(BeAnExistingFile())
 		}
 		machineGot := func(site *rig.Site) func() string {
 			return func() string { return workspace.Read(fmt.Sprint("requests.", site.Port)) }
