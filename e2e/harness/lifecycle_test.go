@@ -83,6 +83,19 @@ var _ = Describe("A browser", func() {
 			Expect(agent.Navigate(shop.URL("/account"))).To(ContainSubstring("Signed in as ada"))
 		})
 
+		It("in its zygote, so that no renderer can start, is replaced rather than called crashed for ever", func() {
+			call := hang(agent, shop)
+			machine := firstMachine(project.Home)
+			unsandboxed := proc.Matching(machine, "--no-zygote-sandbox")
+			kill(slices.DeleteFunc(proc.Matching(machine, "--type=zygote"), func(pid int) bool { return slices.Contains(unsandboxed, pid) })...)
+			call.Wait().Failure()
+			var replies string
+			for range 3 {
+				replies += agent.Call("browser_navigate", rig.Args{"url": shop.URL("/account")}).Text
+			}
+			Expect(replies).To(And(ContainSubstring("The browser is new"), ContainSubstring("Signed out")))
+		})
+
 		It("with its harness leaves nothing behind, and agents and scripts go on and are told", func() {
 			project.Run("call", "list_tabs").OK()
 			harness, call := project.Home.HarnessPID(), hang(agent, shop)

@@ -25,6 +25,7 @@ func chromiumFlags() []string {
 		"--no-default-browser-check",
 		"--disable-search-engine-choice-screen",
 		"--disable-hang-monitor",
+		"--disable-auto-reload", // An error page would repeat its request unasked.
 
 		// The only traffic is that of pages.
 		"--disable-background-networking",

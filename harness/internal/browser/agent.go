@@ -112,8 +112,8 @@ func (a *Agent) leaveClosed(t *Tab) string {
 		return ""
 	}
 	candidates := a.browser.Tabs()
-	if t.opener != nil && !t.opener.isClosed() {
-		candidates = append(candidates, t.opener)
+	if opener := a.browser.Tab(t.openerID); opener != nil {
+		candidates = append(candidates, opener)
 	}
 	for _, next := range slices.Backward(candidates) {
 		if !next.heldByOther(a) {

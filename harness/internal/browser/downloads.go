@@ -63,9 +63,9 @@ func (b *Browser) watchDownloads() {
 			for _, d := range b.downloads {
 				if d.guid == e.GUID && d.State == Running {
 					if int64(e.ReceivedBytes) > d.Bytes {
-						d.grewAt = time.Now()
+						d.Bytes, d.grewAt = int64(e.ReceivedBytes), time.Now()
 					}
-					d.Bytes, d.Total = int64(e.ReceivedBytes), int64(e.TotalBytes)
+					d.Total = int64(e.TotalBytes)
 					ended = *d
 				}
 			}
@@ -80,8 +80,8 @@ func (b *Browser) beginDownload(e browserdomain.EventDownloadWillBegin) {
 	t := b.findTab(func(t *Tab) bool { return t.page.HasFrame(e.FrameID) })
 	if t == nil {
 		t = b.Selected()
-	} else if t.opener != nil && t.page.Location().URL == blank {
-		t = t.opener // The popup closes as soon as it turns out to be a download.
+	} else if opener := b.Tab(t.openerID); opener != nil && t.page.Location().URL == blank {
+		t = opener // The popup closes as soon as it turns out to be a download.
 	}
 	if t == nil {
 		return

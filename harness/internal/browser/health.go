@@ -121,7 +121,7 @@ func (t *Tab) await(ctx context.Context, limit time.Duration, reached func(page.
 
 // awaitDocument lets a navigation that is under way arrive, and a new popup load.
 func (t *Tab) awaitDocument(ctx context.Context) error {
-	if t.opener != nil {
+	if t.openerID != 0 {
 		_, _ = t.await(ctx, settleLimit-time.Since(t.opened), func(at page.Location) bool { return at.Moves > 0 && !at.Loading })
 	}
 	arrived, err := t.await(ctx, page.Patience, func(at page.Location) bool { return at.PendingURL == "" })

@@ -32,6 +32,7 @@ func (t *Tab) Navigate(ctx context.Context, to Address) error {
 		if err := t.browser.offerCredentials(ctx, to); err != nil {
 			return false, err
 		}
+		leaving := t.page.Location().Loader
 		result, err := cdp.Call(ctx, t.session, pagedomain.Navigate, pagedomain.NavigateParams{URL: to.URL})
 		switch {
 		case err != nil && ctx.Err() == nil && strings.Contains(err.Error(), "invalid URL"):
@@ -45,6 +46,9 @@ func (t *Tab) Navigate(ctx context.Context, to Address) error {
 			return false, err
 		case result.ErrorText == logs.Aborted:
 			return false, fmt.Errorf("%s was not opened: it was refused, had no content, or gave way to another navigation.", showURL(to.URL))
+		case err == nil && result.LoaderID != "":
+			// A document will arrive. The last one's late "stopped loading" must not pass for it.
+			_, err = t.await(ctx, 2*serverLimit, func(at page.Location) bool { return at.Loader != leaving || t.isClosed() })
 		}
 		return true, err
 	})
@@ -90,6 +94,7 @@ func (t *Tab) move(ctx context.Context, start func(context.Context) (moves bool,
 		return err
 	}
 	t.raise()
+	t.locked(func() { t.reviving = t.crashed })
 	before, mark := t.page.Location(), t.log.Mark()
 	limited, cancel := context.WithTimeoutCause(ctx, serverLimit, errMuteServer)
 	defer cancel()

@@ -38,7 +38,7 @@ type Tab struct {
 	target    target.ID
 	sessionID target.SessionID
 	session   *cdp.Session
-	opener    *Tab
+	openerID  int // 0 unless it is a popup.
 	opened    time.Time
 	page      *page.Page
 	log       *logs.Log
@@ -55,6 +55,7 @@ type Tab struct {
 	holder     *Agent // The agent whose current tab this is.
 	visits     int
 	crashed    bool
+	reviving   bool // It is crashed, and a navigation has been started.
 	notes      []string
 	lastNote   int
 	interrupts map[*context.CancelCauseFunc]struct{}
@@ -75,12 +76,12 @@ type Tab struct {
 
 func newTab(b *Browser, id target.ID, session target.SessionID, opener *Tab) *Tab {
 	t := &Tab{
-		browser: b, target: id, sessionID: session, session: b.conn.Session(session), opener: opener, opened: time.Now(),
+		browser: b, target: id, sessionID: session, session: b.conn.Session(session), opened: time.Now(),
 		closed: make(chan struct{}), front: new(atomic.Pointer[Tab]),
 		children: map[target.SessionID]childSession{}, interrupts: map[*context.CancelCauseFunc]struct{}{},
 	}
 	if opener != nil {
-		t.front = opener.front
+		t.openerID, t.front = opener.id, opener.front
 		t.front.Store(nil) // Whether the popup came to the front is not known.
 	} else {
 		t.front.Store(t)
@@ -102,7 +103,7 @@ func (t *Tab) watchLoading() {
 	cdp.On(t.session, pagedomain.NavigatedWithinDocument, func(pagedomain.EventNavigatedWithinDocument) { t.browser.notify() })
 	cdp.On(t.session, pagedomain.FrameNavigated, func(e pagedomain.EventFrameNavigated) {
 		if e.Frame.ParentID == "" {
-			t.update(func() { t.crashed, t.chooser, t.polls, t.ping = false, nil, polls{}, ping{} })
+			t.update(func() { t.crashed, t.reviving, t.chooser, t.polls, t.ping = false, false, nil, polls{}, ping{} })
 		}
 	})
 	socket := func(at time.Time) {
@@ -211,7 +212,13 @@ func (t *Tab) end() {
 }
 
 func (t *Tab) crash() {
-	t.update(func() { t.crashed, t.dialog = true, nil })
+	var again bool
+	t.update(func() { again, t.crashed, t.reviving, t.dialog = t.reviving, true, false, nil })
+	if again {
+		// No renderer can start, as when Chromium has lost its zygote. Only a new browser helps.
+		_ = t.browser.Close()
+		return
+	}
 	t.interrupt(errCrashed)
 	t.session.Abandon(errCrashed)
 	t.page.Crashed()

@@ -119,8 +119,8 @@ func (b *Browser) remove(t *Tab) {
 			return
 		}
 		b.selected = nil
-		if slices.Contains(b.tabs, t.opener) {
-			b.selected = t.opener
+		if opener := slices.IndexFunc(b.tabs, func(other *Tab) bool { return other.id == t.openerID }); opener >= 0 {
+			b.selected = b.tabs[opener]
 		} else if len(b.tabs) > 0 {
 			b.selected = b.tabs[min(at, len(b.tabs)-1)]
 		}

@@ -13,7 +13,7 @@ import (
 const detailLimit = 1500 * time.Millisecond
 
 // ErrTakenOver refuses an agent's action.
-var ErrTakenOver = errors.New("The person has taken over the browser, so actions are refused until they hand it back. Reading the page still works.")
+var ErrTakenOver = errors.New("The person has taken over the browser, so actions are refused until they turn off Take over in the pane (porthole pane). Reading the page still works.")
 
 // Visit is one call's use of a tab. Visits to a tab run in the order in which they were made.
 type Visit struct {

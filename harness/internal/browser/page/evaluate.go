@@ -48,7 +48,7 @@ func (p *Page) Evaluate(ctx context.Context, expression string, started func()) 
 	defer cancel()
 	send := func(source string) cdp.Reply[runtime.EvaluateResult] {
 		return cdp.Send(p.session, runtime.Evaluate, runtime.EvaluateParams{
-			Expression: source, ReplMode: new(true), AwaitPromise: new(true), UserGesture: new(true), Silent: new(true),
+			Expression: source, ReplMode: new(true), AwaitPromise: new(true), UserGesture: new(true),
 			Timeout: runtime.TimeDelta(scriptLimit.Milliseconds()),
 		})
 	}
