@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -189,6 +190,22 @@ func (h *remoteHost) agentIn(project *rig.Workspace) (agent *rig.Agent) {
 	GinkgoHelper()
 	h.inside(func() { agent = project.Agent() })
 	return agent
+}
+
+// tokenClient makes requests with a token, from the host's own network.
+type tokenClient struct {
+	host  *remoteHost
+	token string
+}
+
+func (c tokenClient) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Authorization", "Bearer "+c.token)
+	dial := func(_ context.Context, network, address string) (conn net.Conn, err error) {
+		c.host.inside(func() { conn, err = net.Dial(network, address) })
+		return conn, err
+	}
+	return (&http.Transport{DisableKeepAlives: true, DialContext: dial}).RoundTrip(request)
 }
 
 func listeningPorts() []string {

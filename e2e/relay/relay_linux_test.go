@@ -2,9 +2,12 @@ package relay
 
 import (
 	"context"
+	"net/http"
 	"path/filepath"
+	"strings"
 	"syscall"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
@@ -156,6 +159,29 @@ var _ = Describe("porthole relay", func() {
 		Eventually(relay).Should(gexec.Exit(0))
 		Expect(agent.Navigate(site.URL("/"))).To(ContainSubstring("the relay has ended"))
 		Expect(devbox.Home.Status().Workspaces).To(showing(site.URL("/")))
+	})
+
+	It("does not carry the calls of the remote host's HTTP tokens", func() {
+		local := newLaptop()
+		devbox := local.addHost("devbox")
+		token := strings.TrimSpace(devbox.Run("token", "create", "ci").OK())
+		site := devbox.serve(app())
+		var server *gexec.Session
+		var err error
+		devbox.inside(func() {
+			server, err = gexec.Start(devbox.Command(context.Background(), "serve", "--http", "127.0.0.1:5831"), GinkgoWriter, GinkgoWriter)
+		})
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(func() { Eventually(server.Terminate()).Should(gexec.Exit()) })
+		Eventually(server.Err).Should(gbytes.Say("http://127.0.0.1:5831"))
+		local.relayTo(devbox)
+
+		agent := rig.ConnectTransport(&mcp.StreamableClientTransport{
+			Endpoint: "http://127.0.0.1:5831/mcp", HTTPClient: &http.Client{Transport: tokenClient{devbox, token}}, MaxRetries: -1,
+		})
+		Expect(agent.Fails("browser_navigate", rig.Args{"url": site.URL("/")})).To(ContainSubstring("http:ci"))
+		Expect(site.Requests()).To(BeEmpty())
+		Expect(local.Status().Workspaces).To(HaveEach(HaveField("Agents", 0)))
 	})
 
 	It("names what is wrong with a host, and leaves the active relay alone", func() {

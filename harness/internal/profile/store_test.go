@@ -70,6 +70,15 @@ func TestEveryFlippedByteAndEveryCutIsNoticed(t *testing.T) {
 	}
 }
 
+// The home in testdata was written in format 1, under a key made for it alone.
+// Never write it again: it stands for what people have on their disks.
+func TestProfileOfTheFirstFormatOpens(t *testing.T) {
+	g := NewWithT(t)
+	p := open(t, NewStore(api.Home{Dir: "testdata/format1", Moved: true}), "shop")
+	g.Expect(contentOf(p, cookies)).To(ContainSubstring(`"value":"signed-in"`))
+	g.Expect(contentOf(p, storage)).To(Equal("an archive"))
+}
+
 func TestNewerFormatIsNamed(t *testing.T) {
 	g, store := NewWithT(t), newStore(t)
 	g.Expect(os.WriteFile(saved(t, store, "a", "").path(cookies), []byte("porthole-profile 2 cookies\n"), 0o600)).To(Succeed())

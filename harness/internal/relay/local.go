@@ -17,6 +17,7 @@ import (
 
 	"porthole/harness/api"
 	"porthole/harness/internal/farend"
+	"porthole/harness/internal/mcpserver"
 )
 
 // What a remote host may hold at one time.
@@ -188,13 +189,15 @@ var errInactive = errors.New("this relay is no longer the active one")
 // routes is all that a remote host can reach.
 func (l *Local) routes(held *lease) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("POST "+routeCall, held.limitCalls(answering(maxCall, func(ctx context.Context, call toolCall) (*mcp.CallToolResult, error) {
+	mux.Handle("POST "+routeCall, held.limitCalls(announcingQueued(answering(maxCall, func(ctx context.Context, call toolCall) (*mcp.CallToolResult, error) {
 		agent, err := held.agent(call, remoteFarEnd{local: l, host: held.Host, agent: call.Agent, inMachine: call.InMachine})
 		if err != nil {
 			return nil, err
 		}
+		// This keeps an interim reply from ever following the final one.
+		defer mcpserver.Queued(ctx)
 		return agent.Call(ctx, call.Tool, call.Arguments), nil
-	})))
+	}))))
 	mux.Handle("POST "+routeLeave, answering(maxMessage, func(_ context.Context, leaving string) (nothing, error) {
 		held.dismiss(func(agent string) bool { return agent == leaving })
 		return nothing{}, nil

@@ -23,6 +23,7 @@ import (
 
 	"porthole/harness/api"
 	"porthole/harness/internal/farend"
+	"porthole/harness/internal/mcpserver"
 )
 
 const patience = 30 * time.Second
@@ -30,6 +31,7 @@ const patience = 30 * time.Second
 // fakeSession answers a call with the tool's name, but waits in "wait" until it is cancelled.
 type fakeSession struct {
 	farEnd  farend.FarEnd
+	queue   chan struct{} // lets a waiting call take its place
 	waiting atomic.Int32
 	closed  atomic.Bool
 }
@@ -38,6 +40,11 @@ func (s *fakeSession) Call(ctx context.Context, tool string, _ json.RawMessage) 
 	if tool == "wait" {
 		s.waiting.Add(1)
 		defer s.waiting.Add(-1)
+		select {
+		case <-s.queue:
+			mcpserver.Queued(ctx)
+		case <-ctx.Done():
+		}
 		<-ctx.Done()
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: tool}}}
@@ -68,7 +75,7 @@ func connectTo(t *testing.T, folder string, remote *Remote) *pair {
 	p.local = NewLocal(func(_ string, hostEnd farend.FarEnd) (Connect, error) {
 		p.hostEnd = hostEnd
 		return func(farEnd farend.FarEnd, _ bool) Session {
-			session := &fakeSession{farEnd: farEnd}
+			session := &fakeSession{farEnd: farEnd, queue: make(chan struct{})}
 			p.sessions <- session
 			return session
 		}, nil
@@ -121,6 +128,18 @@ func TestCancelledCallEndsOnTheOtherSide(t *testing.T) {
 	p.Eventually(session.waiting.Load, patience).Should(BeEquivalentTo(1))
 	cancel()
 	p.Eventually(session.waiting.Load, patience).Should(BeZero())
+}
+
+func TestNextCallStartsOnlyWhenTheOtherSideHasQueuedThisOne(t *testing.T) {
+	p := newPair(t)
+	agent, session := p.joinOnHost()
+	var queued atomic.Bool
+	go agent.Call(mcpserver.OnQueued(t.Context(), func() { queued.Store(true) }), "wait", nil)
+	p.Eventually(session.waiting.Load, patience).Should(BeEquivalentTo(1))
+	p.Expect(queued.Load()).To(BeFalse())
+	close(session.queue)
+	p.Eventually(queued.Load, patience).Should(BeTrue())
+	p.Expect(session.waiting.Load()).To(BeEquivalentTo(1))
 }
 
 func TestSessionsOutlastACutUnlessTheirAgentsLeft(t *testing.T) {

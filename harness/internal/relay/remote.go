@@ -17,7 +17,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"porthole/harness/internal/farend"
-	"porthole/harness/internal/mcpserver"
 )
 
 const (
@@ -155,10 +154,9 @@ func (a *Agent) Call(ctx context.Context, tool string, arguments json.RawMessage
 	}
 	ctx, cancel := context.WithDeadline(ctx, began.Add(callTimeout))
 	defer cancel()
-	mcpserver.Queued(ctx)
 	var result mcp.CallToolResult
 	call := toolCall{Agent: a.id, InMachine: a.inMachine, HadBrowser: hadBrowser, Tool: tool, Arguments: arguments}
-	switch err := link.ask(ctx, routeCall, call, &result, maxCall); {
+	switch err := link.ask(awaitingQueued(ctx), routeCall, call, &result, maxCall); {
 	case err == nil:
 		return &result
 	case link.isCut() || errors.Is(err, context.DeadlineExceeded):

@@ -78,13 +78,9 @@ func (a *Agent) Close() {
 
 // Call runs one tool. Every call of every interface passes through here.
 func (a *Agent) Call(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
-	if result := a.relay.Call(ctx, tool, arguments); result != nil {
+	if result := a.relayCall(ctx, tool, arguments); result != nil {
 		return result
 	}
-	return a.callHere(ctx, tool, arguments)
-}
-
-func (a *Agent) callHere(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
 	began := time.Now()
 	ended := a.workspace.Stage.Began(tool, arguments)
 	result := a.tracedCall(ctx, tool, arguments)

@@ -26,7 +26,7 @@ func IsRemote(name string) bool {
 
 // settingsCommand is how a person on this computer changes the workspace's settings.
 func (w *Workspace) settingsCommand() string {
-	if w.Folder == "" && IsRemote(w.Name) {
+	if w.isRemote() {
 		return "porthole settings --workspace " + w.Name
 	}
 	return "porthole settings"
@@ -55,17 +55,21 @@ func (m *Manager) openRelayed(host string, hostEnd farend.FarEnd) (relay.Connect
 		if hadBrowser {
 			agent.loss.Store(new(lostToRelay))
 		}
-		return relayedAgent{agent}
+		return agent
 	}, nil
 }
 
-// relayedAgent has come through a relay. Its calls go no further, even if this
-// host has a relay of its own, or two hosts would pass them round for ever.
-type relayedAgent struct{ *Agent }
-
-func (a relayedAgent) Call(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
-	return a.callHere(ctx, tool, arguments)
+// relayCall returns nil if the call is this host's to run. A relay is for the
+// host's own agents. A token must not get the person's browser or this host's
+// ports, and a call that came through one relay would go round for ever.
+func (a *Agent) relayCall(ctx context.Context, tool string, arguments json.RawMessage) *mcp.CallToolResult {
+	if a.workspace.isRemote() {
+		return nil
+	}
+	return a.relay.Call(ctx, tool, arguments)
 }
+
+func (w *Workspace) isRemote() bool { return w.Folder == "" && IsRemote(w.Name) }
 
 func (a *Agent) joinRelay() *relay.Agent {
 	farEnd := a.farEnd
