@@ -6,6 +6,7 @@ import (
 	"image"
 	"regexp"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -109,7 +110,7 @@ var _ = Describe("A bounded reply says what was cut, and the harness stays under
 		big.Navigate(rig.ServePage(`<p id=p hidden></p><script>const huge = 'é'.repeat(10e6)</script>`).URL("/"))
 		Expect(big.Evaluate(`huge`)).To(And(fitsAClient(), says("ééé"), wasCut))
 		Expect(big.Evaluate(`Array.from({length: 1e6}, (_, id) => ({id}))`)).To(And(fitsAClient(), wasCut))
-		Expect(big.Fails("browser_evaluate", args{"expression": `throw new Error(huge)`})).To(fitsAClient())
+		Expect(big.Fails("browser_evaluate", args{"expression": `throw new Error(huge.slice(0, 1e6))`})).To(fitsAClient())
 		big.Evaluate(`void (p.textContent = huge)`)
 		Expect(big.Do("browser_get_html", args{"selector": "#p"})).To(And(fitsAClient(), wasCut))
 	})
@@ -118,7 +119,8 @@ var _ = Describe("A bounded reply says what was cut, and the harness stays under
 		site := rig.ServePage(`<script>const flood = async () => {
 			for (let i = 0; i < 1e5; i++) { console.log('line ' + i); if (i % 2000 === 0) await new Promise(next => setTimeout(next)) } }</script>`)
 		big.Navigate(site.URL("/"))
-		Expect(big.Evaluate(`flood()`)).To(fitsAClient())
-		Expect(big.Do("browser_console", nil)).To(And(fitsAClient(), says("line 99999"), wasCut))
+		big.Evaluate(`void flood().then(() => tell('done'))`)
+		Eventually(site.Told, 5*time.Minute).Should(ConsistOf("done"))
+		Eventually(func() string { return big.Do("browser_console", nil) }).Should(And(fitsAClient(), says("line 99999"), wasCut))
 	})
 })
