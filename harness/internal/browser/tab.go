@@ -88,6 +88,12 @@ func newTab(b *Browser, id target.ID, session target.SessionID, opener *Tab) *Ta
 	}
 	t.page = page.New(t.session, protocol.FrameID(id), b.scripts, pageHost{t})
 	t.log = logs.New(policy{b}, t.page.Changed.Fire)
+	// Before the page's own handler, which wakes a navigation that would find the tab still crashed.
+	cdp.On(t.session, pagedomain.FrameNavigated, func(e pagedomain.EventFrameNavigated) {
+		if e.Frame.ParentID == "" {
+			t.locked(func() { t.crashed, t.reviving, t.ping = false, false, ping{} })
+		}
+	})
 	t.watchSession(t.session, protocol.FrameID(id), "")
 	t.watchDialogs()
 	t.watchResponses()
@@ -103,7 +109,7 @@ func (t *Tab) watchLoading() {
 	cdp.On(t.session, pagedomain.NavigatedWithinDocument, func(pagedomain.EventNavigatedWithinDocument) { t.browser.notify() })
 	cdp.On(t.session, pagedomain.FrameNavigated, func(e pagedomain.EventFrameNavigated) {
 		if e.Frame.ParentID == "" {
-			t.update(func() { t.crashed, t.reviving, t.chooser, t.polls, t.ping = false, false, nil, polls{}, ping{} })
+			t.update(func() { t.chooser, t.polls = nil, polls{} })
 		}
 	})
 	socket := func(at time.Time) {
