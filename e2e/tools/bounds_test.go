@@ -119,8 +119,8 @@ var _ = Describe("A bounded reply says what was cut, and the harness stays under
 		site := rig.ServePage(`<script>const flood = async () => {
 			for (let i = 0; i < 1e5; i++) { console.log('line ' + i); if (i % 2000 === 0) await new Promise(next => setTimeout(next)) } }</script>`)
 		big.Navigate(site.URL("/"))
-		big.Evaluate(`void flood().then(() => tell('done'))`)
-		Eventually(site.Told, 5*time.Minute).Should(ConsistOf("done"))
-		Eventually(func() string { return big.Do("browser_console", nil) }).Should(And(fitsAClient(), says("line 99999"), wasCut))
+		big.Evaluate(`void flood()`)
+		// The calls also keep the browser from being suspended.
+		Eventually(func() string { return big.Call("browser_console", nil).Text }, 3*time.Minute, time.Second/2).Should(And(fitsAClient(), says("line 99999"), wasCut))
 	})
 })
