@@ -1,7 +1,6 @@
 package vm_test
 
 import (
-	"encoding/json"
 	"io"
 	"math/rand/v2"
 	"net"
@@ -15,14 +14,7 @@ import (
 
 	"porthole/e2e/internal/proc"
 	"porthole/e2e/internal/rig"
-	"porthole/harness/api"
 )
-
-func statusOf(home *rig.Home) (status api.Status) {
-	GinkgoHelper()
-	Expect(json.Unmarshal([]byte(home.Run("status", "--json").OK()), &status)).To(Succeed())
-	return status
-}
 
 func hypervisors() []int { return proc.Matching(proc.All(), "qemu-system-") }
 
@@ -58,7 +50,7 @@ var _ = Describe("A browser in a VM", Ordered, func() {
 		agent.Do("browser_list_tabs", nil)
 		AddReportEntry("the call that claims it takes", time.Since(began).Round(time.Millisecond).String())
 		Expect(hypervisors()).To(ContainElements(spare))
-		Expect(statusOf(home).Driver).To(Equal("qemu-tcg"))
+		Expect(home.Status().Driver).To(Equal("qemu-tcg"))
 	})
 
 	It("has glyphs for Chinese, Japanese, Korean and emoji", func() {
@@ -98,7 +90,7 @@ var _ = Describe("A browser in a VM", Ordered, func() {
 
 	It("ends with a harness that is killed", func() {
 		Expect(hypervisors()).NotTo(BeEmpty())
-		Expect(syscall.Kill(statusOf(home).PID, syscall.SIGKILL)).To(Succeed())
+		Expect(syscall.Kill(home.Status().PID, syscall.SIGKILL)).To(Succeed())
 		agent.Close()
 		Eventually(hypervisors).Should(BeEmpty())
 	})

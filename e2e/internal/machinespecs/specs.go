@@ -4,7 +4,6 @@ package machinespecs
 
 import (
 	"context"
-	"encoding/json"
 	"os/exec"
 	"time"
 
@@ -98,9 +97,7 @@ func (s *story) shell(in *rig.Workspace, script string) rig.Result {
 
 func browserState(of *rig.Workspace) api.BrowserState {
 	GinkgoHelper()
-	var status api.Status
-	Expect(json.Unmarshal([]byte(of.Run("status", "--json").OK()), &status)).To(Succeed())
-	for _, workspace := range status.Workspaces {
+	for _, workspace := range of.Home.Status().Workspaces {
 		if workspace.Folder == of.Dir {
 			return workspace.Browser
 		}
