@@ -3,7 +3,7 @@
 # Only the vz driver needs cgo. Elsewhere the binaries are static, so that they run in any guest.
 export CGO_ENABLED := $(if $(filter Darwin,$(shell uname -s)),1,0)
 
-COMMANDS := $(wildcard ./harness/cmd/porthole ./pane/cmd/porthole-pane ./images/cmd/porthole-guest)
+COMMANDS := ./harness/cmd/porthole ./pane/cmd/porthole-pane ./images/cmd/porthole-guest
 SUITES ?= $(filter-out bench soak internal traces,$(notdir $(wildcard e2e/*)))
 ARCHES ?= amd64 arm64
 PREFIX ?= /usr/local

@@ -45,7 +45,7 @@ func FuzzParseSelector(f *testing.F) {
 			g.Expect(err.Error()).NotTo(ContainSubstring("\n"))
 			return
 		}
-		g.Expect(s.ref > 0).NotTo(Equal(s.query.Value != ""), "a selector is either a ref or a query")
+		g.Expect([]bool{s.ref > 0, s.query.Value != ""}).To(ConsistOf(true, false), "a selector is either a ref or a query")
 		g.Expect(s.point != nil).To(Equal(s.query.Kind == "xy"))
 		g.Expect(parseSelector(" " + source + "\r\n")).To(Equal(s))
 	})
