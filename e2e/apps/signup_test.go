@@ -43,9 +43,12 @@ var _ = Describe("A React app on a Vite dev server", Ordered, ContinueOnFailure,
 	It("has its broken Buy button explained by the author's own line", func() {
 		agent := workspace.Agent()
 		agent.Navigate(url)
-		agent.WaitFor("Buy")
-		reply := agent.Click("text=Buy")
-		Expect(reply).To(MatchRegexp(`POST /api/checkout.*500.*price_missing`))
-		Expect(reply).To(MatchRegexp(`src/Cart\.tsx:13\b.*setOrder\(data\.order\.id\)`))
+		for range 2 { // After the reload, the modules come from the cache.
+			agent.WaitFor("Buy")
+			reply := agent.Click("text=Buy")
+			Expect(reply).To(MatchRegexp(`POST /api/checkout.*500.*price_missing`))
+			Expect(reply).To(MatchRegexp(`src/Cart\.tsx:13\b.*setOrder\(data\.order\.id\)`))
+			agent.Do("browser_reload", nil)
+		}
 	})
 })

@@ -87,7 +87,8 @@ func fromRequest(ctx context.Context, top document, x *exchange) *script {
 		return &script{code: body, bytes: len(body)}
 	}
 	link := mapLink(body, x)
-	if err == nil && cut == 0 && (link == "" || strings.HasPrefix(link, "data:")) {
+	// The body of a 304 is empty, and a dev server answers so at every reload.
+	if err == nil && cut == 0 && body != "" && (link == "" || strings.HasPrefix(link, "data:")) {
 		return withMap(ctx, top, x.URL, body, link)
 	}
 	if x.Method == http.MethodGet && x.Type != typeDocument {
