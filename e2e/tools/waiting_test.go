@@ -72,6 +72,31 @@ var _ = Describe("Waiting for started work", func() {
 		Entry("a loop of animation frames", `(function draw() { requestAnimationFrame(draw) })()`),
 	)
 
+	It("waits for a polled address when it is fetched after a write", func() {
+		agent.Navigate(serve(`<button onclick="fetch('/first', {method: 'POST'}).then(() => get('/result')).then(show)">Go</button>`).URL("/"))
+		agent.Evaluate(`get('/result').then(() => get('/result'))`)
+		Expect(agent.Click("button")).To(says("Parcel delivered"))
+	})
+
+	It("does not wait for a long poll's next round, whose address is new", func() {
+		agent.Navigate(serve(`<button onclick="fetch('/first', {method: 'POST'}).then(() => { get('/mute?t=Zq-b'); show('Sent') })">Go</button>`).URL("/"))
+		agent.Evaluate(`void get('/mute?t=Nx_a')`)
+		Eventually(func() string { return agent.Do("browser_network", nil) }).Should(says("Nx_a"))
+		Expect(agent.Click("button")).To(And(says("Sent"), omits("/mute")))
+	})
+
+	It("names an answer whose body has not ended", func() {
+		visitSite(rig.Routes{
+			"/": rig.Page(`<button onclick="fetch('/report').then(answer => answer.text())">Go</button>`),
+			"/report": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				rig.Respond(http.StatusOK, "text/csv", "total,").ServeHTTP(w, r)
+				_ = http.NewResponseController(w).Flush()
+				<-r.Context().Done()
+			}),
+		})
+		Expect(agent.Click("button")).To(says("Still", "/report"))
+	})
+
 	It("does not wait for a request that the click did not start", func() {
 		agent.Navigate(serve(`<button onclick="show('Started')">Go</button>`).URL("/"))
 		agent.Evaluate(`void get('/mute')`)

@@ -155,8 +155,11 @@ func (t *Tab) settle(ctx context.Context, w *work) (pending string, err error) {
 		changed := t.page.Changed.Next()
 		late := time.Now().After(s.deadline)
 		wait, err := s.look(ctx, late)
-		if err != nil || wait == 0 {
+		if err != nil {
 			return "", err
+		}
+		if wait == 0 {
+			return s.arriving(), nil
 		}
 		if late && !s.isStillBlank() {
 			return s.pending(), nil
@@ -270,22 +273,38 @@ func (s *settler) pending() string {
 	if len(open) == 0 && s.navigated(at) && at.Loading {
 		open = slices.DeleteFunc(s.tab.log.Requests(s.mark), func(r logs.Request) bool { return r.Done || isCall(r) })
 	}
-	var names []string
-	for _, r := range open[:min(len(open), 3)] {
-		names = append(names, text.Clip(r.Method, 20)+" "+showURL(r.URL))
-	}
-	if len(open) > 3 {
-		names = append(names, fmt.Sprintf("%d more requests", len(open)-3))
-	}
+	names := requestNames(open)
 	for _, d := range s.tab.downloadsSince(s.began) {
 		if d.State == Running {
 			names = append(names, "the download of "+text.Quote(d.Name, 220))
 		}
 	}
 	if len(names) == 0 {
-		return ""
+		return s.arriving()
 	}
 	return "Still pending: " + strings.Join(names, ", ")
+}
+
+// arriving names the answers that were taken for streams. One may only be slow, and change the page when it ends.
+func (s *settler) arriving() string {
+	if len(s.answeredAt) == 0 {
+		return ""
+	}
+	open := slices.DeleteFunc(s.tab.log.Requests(s.mark), func(r logs.Request) bool { return r.Done || s.answeredAt[r.ID].IsZero() })
+	if len(open) == 0 {
+		return ""
+	}
+	return "Still arriving: the answer to " + strings.Join(requestNames(open), ", ")
+}
+
+func requestNames(requests []logs.Request) (names []string) {
+	for _, r := range requests[:min(len(requests), 3)] {
+		names = append(names, text.Clip(r.Method, 20)+" "+showURL(r.URL))
+	}
+	if len(requests) > 3 {
+		names = append(names, fmt.Sprintf("%d more requests", len(requests)-3))
+	}
+	return names
 }
 
 // catchUp waits for what a resumed page starts once its sockets have delivered what was held up.
