@@ -56,7 +56,8 @@ var _ = Describe("A hostile page", func() {
 
 	It("cannot confuse the tools with fields whose names hide their form's properties", func() {
 		var fields strings.Builder
-		for _, name := range strings.Fields("id name title action style hidden type value labels length children contains matches closest") {
+		for _, name := range strings.Fields("id name title action style hidden type value labels length children contains matches closest " +
+			"parentNode firstChild nextSibling nodeType textContent shadowRoot") {
 			fmt.Fprintf(&fields, `<input type=hidden name=%s>`, name)
 		}
 		useEveryKindOfTool(visit(`<img name=body><img name=documentElement><img name=querySelectorAll><img name=activeElement>

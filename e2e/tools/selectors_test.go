@@ -44,6 +44,8 @@ var _ = Describe("Selectors", func() {
 			`<iframe id=f></iframe><template id=t>`+form+`</template><script>f.contentWindow.tell = tell; f.contentDocument.body.append(t.content)</script>`),
 		Entry("a cross-site frame below the fold", padding+`<iframe src="http://127.0.0.1:{{port}}/low"></iframe>`),
 		Entry("a sandboxed frame", `<iframe sandbox=allow-scripts src=/form></iframe>`),
+		Entry("a sandboxed frame with its content inline", `<template id=t>`+form+`</template><iframe id=f sandbox=allow-scripts></iframe>
+			<script>onmessage = e => tell(e.data); f.srcdoc = '<script>tell = x => parent.postMessage(x, "*")<\/script>' + t.innerHTML</script>`),
 		Entry("a cross-site frame inside another", padding+`<iframe width=500 height=300 src="http://127.0.0.1:{{port}}/middle"></iframe>`),
 		Entry("the page's own site, inside a cross-site frame", `<iframe width=500 height=300 src="http://127.0.0.1:{{port}}/return"></iframe>`),
 		Entry("a scaled frame of the same site", `<iframe style="margin:90px;transform:scale(.5)" src=/form></iframe>`),

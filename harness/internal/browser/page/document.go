@@ -205,6 +205,22 @@ func (d *document) ownerOf(ctx context.Context, child *document) (protocol.Backe
 	return owner.BackendNodeID, nil
 }
 
+// isShown is false for the document of a hidden frame, which cannot tell that by itself.
+func (d *document) isShown(ctx context.Context) bool {
+	if d.isTop() {
+		return true
+	}
+	outer := d.parent()
+	if outer == nil {
+		return false
+	}
+	if _, err := outer.ownerOf(ctx, d); err != nil {
+		return false
+	}
+	shown, _ := ask[bool](ctx, outer, "showsFrame", d.frame.id) // A frame that is going shows nothing.
+	return shown && outer.isShown(ctx)
+}
+
 // inEach runs work in the documents at once. A child frame that is stuck or going
 // gives its error in place, and only the main document's error is the page's.
 func inEach[T any](ctx context.Context, docs []*document, work func(context.Context, *document) (T, error)) ([]T, []error) {

@@ -17,6 +17,11 @@ type Element struct {
 	at  *Point // Set when it was chosen by position.
 }
 
+func (e Element) isShown(ctx context.Context) bool {
+	shown, _ := ask[bool](ctx, e.doc, "isShown", e.id) // One that has gone is not shown.
+	return shown && e.doc.isShown(ctx)
+}
+
 // object returns a handle that the caller releases.
 func (e Element) object(ctx context.Context) (runtime.RemoteObjectID, error) {
 	object, err := e.doc.run(ctx, e.doc.function("()=>porthole.elementOf("+strconv.Itoa(e.id)+")"))

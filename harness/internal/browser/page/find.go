@@ -43,7 +43,9 @@ func (p *Page) search(ctx context.Context, s selector) (matches, error) {
 	for _, thorough := range []bool{false, true} {
 		each, err := everywhere(ctx, p, func(ctx context.Context, d *document) (matches, error) {
 			m, err := survey[matches](ctx, d, "find", s.query, thorough)
+			shown := len(m.Matches) > 0 && m.Matches[0].Visible && d.isShown(ctx)
 			for i := range m.Matches {
+				m.Matches[i].Visible = shown
 				m.Matches[i].element = Element{doc: d, id: m.Matches[i].ID}
 			}
 			return m, err

@@ -136,19 +136,36 @@ func (p *Page) Type(ctx context.Context, out *Outcome, selector string, typing T
 }
 
 func (f field) checkTyped(ctx context.Context, out *Outcome, before string, typing Typing) error {
-	if !f.holdsText() {
+	if f.Kind == "" {
 		return nil
 	}
 	held, err := f.held(ctx)
 	if err != nil || held == typing.Text && (before == "" || typing.Clear) {
 		return err
 	}
-	// Keys such as Enter and Tab act rather than type, and a code field passes each key on to the next box.
+	out.Said = fmt.Sprintf("Typed into %s, which now holds %s.", f.Name, f.show(held))
+	// A date or a select makes what it will of the keys.
+	if !f.holdsText() {
+		out.Quiet = !typing.Submit
+		return nil
+	}
+	taken := typing.Text == "" || held != before && strings.Contains(essence(held), essence(typing.Text))
+	// Keys such as Enter and Tab act rather than type.
+	if taken || strings.ContainsAny(typing.Text, "\r\n\t") {
+		return nil
+	}
 	focus, err := f.doc.page.focused(ctx)
-	passedOn := strings.ContainsAny(typing.Text, "\r\n\t") || focus == nil || focus.element != f.Element
-	if err == nil && !passedOn && typing.Text != "" && (held == before || !strings.Contains(essence(held), essence(typing.Text))) {
+	switch {
+	case err != nil || focus == nil:
+		return err
+	case focus.element == f.Element:
 		return fmt.Errorf("%s did not take all that was typed. It holds %s.", f.Name, f.show(held))
 	}
-	out.Said = fmt.Sprintf("Typed into %s, which now holds %s.", f.Name, f.show(held))
-	return err
+	// A code field passes each key on to the next box, and may end on its button.
+	moved := "The page moved the focus to " + f.doc.page.withRefs(focus.Line) + " during the typing."
+	if next, _ := focus.element.field(ctx); !next.holdsText() && utf8.RuneCountInString(held) > 1 {
+		return fmt.Errorf("%s holds only %s. %s", f.Name, f.show(held), moved)
+	}
+	out.Said += " " + moved
+	return nil
 }

@@ -41,7 +41,14 @@ func (p *Page) catchUp(reply cdp.Reply[pagedomain.GetFrameTreeResult]) {
 	defer p.Changed.Fire()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if top := result.FrameTree.Frame; p.location.Loader == "" && len(top.URL) > 1 && top.URL != p.location.URL {
+	top := result.FrameTree.Frame
+	if f := p.frames[top.ID]; f != p.main {
+		// A sandboxed srcdoc frame gets a process of its own, and does not wait to be watched.
+		if f != nil && f.pendingLoader == top.LoaderID {
+			p.endNavigation(f)
+		}
+		p.addFrames(result.FrameTree)
+	} else if p.location.Loader == "" && len(top.URL) > 1 && top.URL != p.location.URL {
 		p.arrive(top)
 		p.location.Loading = false
 		p.location.Moves++

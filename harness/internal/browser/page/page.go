@@ -107,9 +107,7 @@ func (p *Page) Watch(s *cdp.Session, root, parent protocol.FrameID) {
 	cdp.Send(s, pagedomain.AddScriptToEvaluateOnNewDocument, pagedomain.AddScriptToEvaluateOnNewDocumentParams{
 		Source: p.scripts.helper, WorldName: world, RunImmediately: new(true),
 	})
-	if s == p.session {
-		go p.catchUp(cdp.Send(s, pagedomain.GetFrameTree, cdp.Empty{}))
-	}
+	go p.catchUp(cdp.Send(s, pagedomain.GetFrameTree, cdp.Empty{}))
 }
 
 // Crashed ends the navigation of a tab whose renderer has gone.

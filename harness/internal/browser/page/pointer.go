@@ -91,7 +91,7 @@ func (t target) moveOnto(ctx context.Context) error {
 type verdict struct {
 	Pressed, Clicked, Dropped bool
 	Blind                     bool // The frame runs no listeners, not even the helper's.
-	StrayedTo                 string
+	StrayedTo, ThenHit        string
 }
 
 // click presses the element. A press that would land elsewhere is stopped, and is an obstacle.
@@ -123,6 +123,8 @@ func (e Element) click(ctx context.Context, m mouse, out *Outcome) error {
 		return nil
 	case err != nil:
 		return err
+	case v.ThenHit != "":
+		out.Said = fmt.Sprintf("Clicked %s, which then made way: the next press landed on %s.", t.name, v.ThenHit)
 	case v.Blind || v.Clicked:
 	case v.Pressed:
 		out.Said = fmt.Sprintf("Pressed %s, which moved or was covered before the release, so it got no click event.", t.name)

@@ -152,7 +152,10 @@ func (p *Page) WaitFor(ctx context.Context, w Wait) (string, error) {
 }
 
 func (p *Page) showsText(ctx context.Context, wanted string) (string, error) {
-	each, err := everywhere(ctx, p, func(ctx context.Context, d *document) (bool, error) { return survey[bool](ctx, d, "shows", wanted) })
+	each, err := everywhere(ctx, p, func(ctx context.Context, d *document) (bool, error) {
+		shows, err := survey[bool](ctx, d, "shows", wanted)
+		return shows && d.isShown(ctx), err
+	})
 	for _, shown := range each {
 		if shown {
 			return text.Quote(wanted, 200), nil
@@ -169,7 +172,8 @@ func (p *Page) showsElement(ctx context.Context, s selector, w Wait) (string, er
 		return "", nil
 	}
 	for _, match := range m.Matches {
-		if err != nil || !match.Visible {
+		// A search has looked closely already, but a ref has only been checked for its box.
+		if err != nil || !match.Visible || s.query.Kind == "" && !match.element.isShown(ctx) {
 			continue
 		}
 		if w.Text == "" {

@@ -38,13 +38,16 @@ func (f field) fillToggle(ctx context.Context, out *Outcome, value string) error
 	if err := f.click(ctx, leftClick(), out); err != nil {
 		return err
 	}
-	out.Said = fmt.Sprintf("%s is now %s.", f.Name, state)
 	out.Check = func(ctx context.Context) error {
 		held, err := f.held(ctx)
-		if err == nil && held != wanted {
+		if err != nil {
+			return err
+		}
+		if held != wanted {
 			return fmt.Errorf("%s was clicked, but is not %s: the page would not have it.", f.Name, state)
 		}
-		return err
+		out.Said = fmt.Sprintf("%s is now %s.", f.Name, state)
+		return nil
 	}
 	return nil
 }

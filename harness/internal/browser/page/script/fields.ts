@@ -162,15 +162,29 @@ const formats: Record<string, string> = {
   range: "5",
 };
 
+function twinOptions(select: Element, wanted: string, twins: HTMLOptionElement[]): Refusal {
+  const values = twins.slice(0, 8).map((option) => {
+    const group = option.closest("optgroup");
+    return quote(option.value, 60) + (group ? ` in ${quote(group.label, 60)}` : "");
+  });
+  return new Refusal(
+    `${roles.describe(select)} has ${twins.length} options ${quote(wanted, 100)}. Give the value of one: ${values.join(", ")}.`,
+  );
+}
+
 function selectSetter(select: HTMLSelectElement, wanted: string): () => void {
   const options = [...select.options];
-  const pick = (name: string) =>
-    choose(
+  const pick = (name: string) => {
+    const found = choose(
       options,
       name,
       (o) => o.label,
       (o) => o.value,
-    )[0];
+    );
+    const usable = found.filter((o) => !o.matches(":disabled") && !o.hidden);
+    if (new Set(usable.map((o) => o.value)).size > 1) throw twinOptions(select, name, usable);
+    return usable[0] ?? found[0];
+  };
   const names =
     select.multiple && !pick(wanted)
       ? wanted

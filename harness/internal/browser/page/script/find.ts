@@ -5,7 +5,8 @@ import { scan } from "./hosts";
 import { activity } from "./mutations";
 import { idOf, marker, Refusal } from "./refs";
 import * as roles from "./roles";
-import { closest, contains, isLarge, isVisible, parentOf, queryAll, roots, shadowOf } from "./tree";
+import { isInSight } from "./sight";
+import { closest, contains, isLarge, isVisible, linkOf, parentOf, queryAll, roots, shadowOf } from "./tree";
 import { fold, quote, squeeze } from "./words";
 
 export interface Query {
@@ -25,6 +26,8 @@ export interface Match {
 type Ranked = [Element, number];
 
 const mostMatches = 8;
+/** Each look walks up the tree, so it is spared where there are too many matches for it to settle anything. */
+const mostLooks = 200;
 let scannedAt = -1;
 
 /** Splits at the spaces that are descendant combinators. */
@@ -64,7 +67,7 @@ function holding(words: string): Element[] {
   const descend = (parent: Element | ShadowRoot): boolean => {
     if (parent instanceof Element && /^(script|style|noscript|head|textarea)$/.test(parent.localName))
       return pattern.test(parent.textContent ?? "");
-    if (!pattern.test(parent.textContent ?? "")) return false;
+    if (!pattern.test(linkOf(parent, "textContent") ?? "")) return false;
     let inChild = false;
     for (let child = parent.firstElementChild; child; child = child.nextElementSibling)
       inChild = descend(child) || inChild;
@@ -154,6 +157,7 @@ export function find(query: Query, thorough: boolean): { matches: Match[]; total
   let reachable = all.filter(([element]) => isReachable(element));
   // A code editor's own input has no size: the widget around it is what shows.
   if (reachable.length === 0) reachable = all.filter(([element]) => isVisible(surfaceOf(element)));
+  if (reachable.length <= mostLooks) reachable = reachable.filter(([element]) => isInSight(surfaceOf(element)));
   const pool = reachable.length ? reachable : all;
   const best = pool.reduce((least, [, rank]) => Math.min(least, rank), Number.POSITIVE_INFINITY);
   const chosen = pool.filter(([, rank]) => rank === best);

@@ -1,7 +1,7 @@
 // Sees input before the page does: stops what lands on the wrong element, and notes what arrived.
 
-import { describe } from "./roles";
-import { elementAt } from "./tree";
+import { describe, isControl, roleOf, takesValue } from "./roles";
+import { closest, elementAt } from "./tree";
 
 export interface Verdict {
   /** The pointer moved onto the element. */
@@ -13,6 +13,8 @@ export interface Verdict {
   dropped?: boolean;
   /** The element that the press would have hit instead. */
   strayedTo?: string;
+  /** Another control that a later press of a double click did hit. */
+  thenHit?: string;
 }
 
 let accepts: ((hit: Element) => boolean) | undefined;
@@ -43,6 +45,9 @@ function onPointer(event: Event): void {
     event.stopImmediatePropagation();
   } else if (onTarget && /click|contextmenu/.test(event.type)) {
     verdict.clicked = true;
+  } else if (hit && !onTarget && event.type === "mousedown" && event.detail > 1) {
+    const control = closest(hit, isControl);
+    if (control && !takesValue(control, roleOf(control))) verdict.thenHit ??= describe(control);
   }
 }
 

@@ -18,6 +18,7 @@ import { elementOf, frameIn, Gone, idOf, ownerOf, Refusal, setDocumentNumber, se
 import { describe, isControl } from "./roles";
 import { expose, scene } from "./scene";
 import { scrollBy } from "./scroll";
+import { isInSight } from "./sight";
 import { adoptClosedRoot, closest, elementAt, focused, isVisible, type Point, topElement } from "./tree";
 import { fold, quote } from "./words";
 
@@ -26,6 +27,10 @@ function found(element: Element | undefined): { id: number; frame?: string; line
   if (!element) return undefined;
   consider(element);
   return { id: idOf(element), frame: frameIn(element), line: choice(element) };
+}
+
+function isShown(element: Element): boolean {
+  return isVisible(element) && isInSight(element);
 }
 
 const methods = {
@@ -44,6 +49,8 @@ const methods = {
   },
   read: (ids: number[] | null, request: Request) => read(ids?.map(elementOf), request),
   check: (id: number) => ({ ...found(elementOf(id)), visible: isVisible(elementOf(id)) }),
+  isShown: (id: number) => isShown(elementOf(id)),
+  showsFrame: (frameId: string) => isShown(ownerOf(frameId)),
   at: (point: Point) => found(elementAt(point)),
   focused() {
     const element = focused();
@@ -54,7 +61,7 @@ const methods = {
   title: () => document.title,
   shows(text: string) {
     const top = topElement();
-    return top !== undefined && innerWidth > 1 && fold(markdown(top, {}).replaceAll("`", "")).includes(fold(text));
+    return top !== undefined && innerWidth > 1 && fold(markdown(top, {}, true)).includes(fold(text));
   },
   root: () => idOf(document.documentElement),
   corners(id: number) {

@@ -1,6 +1,7 @@
 // The visible text as Markdown.
 
 import { consider } from "./hosts";
+import { marksOf, spannedColumns } from "./meaning";
 import { frameIn } from "./refs";
 import { isChecked, isField, isSecret, roleOf, valueIn } from "./roles";
 import { eachShownChild, type Sight, sightOf } from "./sight";
@@ -29,7 +30,8 @@ function fieldText(element: Element): string {
   return value && ` ${isSecret(element) ? "***" : value} `;
 }
 
-export function markdown(start: Element, frames: Record<string, string[]>): string {
+/** With plain, it is the words alone, for a search. */
+export function markdown(start: Element, frames: Record<string, string[]>, plain = false): string {
   const rows: string[][][] = [];
 
   const content = (element: Element, style: CSSStyleDeclaration, sight: Sight): string => {
@@ -85,10 +87,14 @@ export function markdown(start: Element, frames: Record<string, string[]>): stri
     const [tag, role] = [element.localName, roleOf(element)];
     const row = rows.at(-1)?.at(-1);
     if (isField(element)) return fieldText(element);
+    if (/^(canvas|video|audio)$/.test(tag)) return "";
+    if (plain && tag === "img") return ` ${element.getAttribute("alt") ?? ""} `;
+    if (plain) return /^(inline$|contents|ruby)/.test(style.display) && tag !== "br" ? inner() : ` ${inner()} `;
     if (tag === "table" || /^(table|grid|treegrid)$/.test(role)) return table(inner);
     if (role === "row") rows.at(-1)?.push([]);
     if (row && (tag === "td" || tag === "th" || /cell$|header$/.test(role))) {
-      row.push(tidy(inner()), ...Array(element instanceof HTMLTableCellElement ? element.colSpan - 1 : 0).fill(""));
+      const { before, after } = spannedColumns(element);
+      row.push(...Array(before).fill(""), tidy(inner()), ...Array(after).fill(""));
       return "";
     }
     if (role === "iframe") return block(frames[frameIn(element) ?? ""]?.join("\n") ?? "");
@@ -102,7 +108,7 @@ export function markdown(start: Element, frames: Record<string, string[]>): stri
     if (/^(p|ul|ol|dl|hr)$/.test(tag)) return block(inner());
     if (style.display.startsWith("inline-")) return ` ${inner()} `;
     return /^(inline|contents|ruby)/.test(style.display)
-      ? inner()
+      ? marksOf(element, style).join(inner())
       : `\n${inner().replace(/^\n(?!\n)|(?<!\n)\n$/g, "")}\n`;
   };
 

@@ -1,10 +1,11 @@
 // The page's text and controls as lines. Page text is always quoted, and a line has at most one ref.
 
 import { consider } from "./hosts";
+import { marksOf, spannedColumns } from "./meaning";
 import { frameIn, marker } from "./refs";
 import * as roles from "./roles";
 import { scrollNote } from "./scroll";
-import { eachShownChild, isOnTop, type Sight, sightOf } from "./sight";
+import { eachShownChild, isOnTop, type Sight, sightAround, sightOf } from "./sight";
 import { contains, isRendered, parentOf } from "./tree";
 import { fold, quote, squeeze } from "./words";
 
@@ -36,17 +37,10 @@ const shownIfNamed = /^(group|form|region|grid|treegrid|table|list|toolbar|tabpa
 export function outline(start: Element, options: Options = {}): Line[] {
   const writer = new Writer(options.inPlace ? undefined : start, options);
   const parent = options.inPlace ? parentOf(start) : undefined;
-  const sight = parent ? sightInside(parent, start) : "shown";
+  const sight = parent ? sightAround(start) : "shown";
   if (sight !== "gone") writer.element(start, sight, parent ? getComputedStyle(parent).cursor : "");
   writer.flush();
   return writer.lines;
-}
-
-function sightInside(element: Element, child: Element): Sight {
-  if (element instanceof HTMLDetailsElement && !element.open && child.localName !== "summary") return "gone";
-  const parent = parentOf(element);
-  const outer = parent ? sightInside(parent, element) : "shown";
-  return outer === "gone" ? outer : sightOf(element, getComputedStyle(element), outer);
 }
 
 export function indented(line: Line): string {
@@ -113,9 +107,9 @@ class Writer {
     let cursor: string | undefined;
     eachShownChild(element, (child) => {
       if (this.lines.length > mostLines) return;
-      if (child.nodeType === Node.ELEMENT_NODE) {
+      if (child.nodeType !== Node.TEXT_NODE && child instanceof Element) {
         cursor ??= style.cursor;
-        this.element(child as Element, sight, cursor);
+        this.element(child, sight, cursor);
       } else if (child.nodeType === Node.TEXT_NODE && sight === "shown" && !this.muted) {
         this.text(child as Text, style);
       }
@@ -217,7 +211,10 @@ class Writer {
       else if (!content.length && !roles.statedName(element)) return;
       this.nest(/^(alert|status|tooltip)$/.test(role) ? title : `${title} ${marker(element)}`, content);
     } else {
+      const [opening, closing] = this.inControl ? ["", ""] : marksOf(element, style);
+      this.run += opening;
       write();
+      this.run += closing;
     }
   }
 
@@ -308,15 +305,32 @@ class Writer {
     this.append(content);
   }
 
-  private row(element: Element, style: CSSStyleDeclaration, pointerRole: string): void {
+  /** A slot, or a wrapper that has no box, holds cells rather than being one. */
+  private cells(row: Element, style: CSSStyleDeclaration): Line[][] {
     const cells: Line[][] = [];
     const { cursor } = style;
-    eachShownChild(element, (child) => {
-      if (child instanceof Element && child.checkVisibility())
-        cells.push(this.gather(() => this.element(child, "shown", cursor)));
-      else if (child instanceof HTMLSlotElement)
-        for (const cell of child.assignedElements()) cells.push(this.gather(() => this.element(cell, "shown", cursor)));
+    const addBlanks = (count: number) => cells.push(...Array.from({ length: count }, () => []));
+    eachShownChild(row, (child) => {
+      if (child instanceof Text && /\S/.test(child.data)) cells.push(this.gather(() => this.text(child, style)));
+      if (!(child instanceof Element)) return;
+      if (!child.checkVisibility()) {
+        const own = getComputedStyle(child);
+        if (own.display !== "contents") return;
+        if (!roles.roleOf(child) && !(child instanceof HTMLTableCellElement)) {
+          cells.push(...this.cells(child, own));
+          return;
+        }
+      }
+      const { before, after } = spannedColumns(child);
+      if (before) addBlanks(before);
+      cells.push(this.gather(() => this.element(child, "shown", cursor)));
+      if (after) addBlanks(after);
     });
+    return cells;
+  }
+
+  private row(element: Element, style: CSSStyleDeclaration, pointerRole: string): void {
+    const cells = this.cells(element, style);
     if (cells.every((cell) => cell.length === 0)) return;
     // A table that lays out the page has no columns worth keeping.
     if (

@@ -1,6 +1,6 @@
 // Decides, on the way down the tree, what a person can see.
 
-import { closest, contains, eachChild, elementAt, isVisible, queryAll } from "./tree";
+import { closest, contains, eachChild, elementAt, isVisible, parentOf, queryAll } from "./tree";
 
 /** "clipped" content has no room; only positioned descendants can show. */
 export type Sight = "shown" | "invisible" | "clipped" | "gone";
@@ -27,6 +27,21 @@ export function sightOf(element: Element, style: CSSStyleDeclaration, inherited:
     if (empty && element !== document.body && element.localName !== "input") return "clipped";
   }
   return style.visibility === "visible" ? "shown" : "invisible";
+}
+
+/** What an element inherits from those around it. */
+export function sightAround(element: Element): Sight {
+  const parent = parentOf(element);
+  if (!parent) return "shown";
+  if (parent instanceof HTMLDetailsElement && !parent.open && element.localName !== "summary") return "gone";
+  const outer = sightAround(parent);
+  return outer === "gone" ? outer : sightOf(parent, getComputedStyle(parent), outer);
+}
+
+/** An element in a collapsed panel or a faded overlay has a box, and still nobody sees it. */
+export function isInSight(element: Element): boolean {
+  const around = sightAround(element);
+  return around !== "gone" && sightOf(element, getComputedStyle(element), around) === "shown";
 }
 
 function escapesClip(element: Element, style: CSSStyleDeclaration): boolean {

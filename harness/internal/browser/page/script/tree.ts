@@ -19,8 +19,13 @@ export function adoptClosedRoot(root: ShadowRoot): void {
   shadowOf(root.host);
 }
 
+/** A form's field hides the property that it is named after, which would turn a walk of the tree in circles. */
+export function linkOf<K extends keyof Element>(node: Node, link: K): Element[K] {
+  return node instanceof HTMLFormElement ? Reflect.get(Element.prototype, link, node) : (node as Element)[link];
+}
+
 export function shadowOf(element: Element): ShadowRoot | undefined {
-  const root = element.shadowRoot ?? closedRoots.get(element);
+  const root = linkOf(element, "shadowRoot") ?? closedRoots.get(element);
   if (root && !knownRoots.has(root)) {
     knownRoots.add(root);
     onNewRoot(root);
@@ -57,14 +62,17 @@ export function eachChild(element: Element, visit: (child: Node) => void): void 
   try {
     if (depth > deepest) visit(new Text(element.textContent ?? ""));
     else if (assigned?.length) for (const child of assigned) visit(child);
-    else for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) visit(child);
+    else {
+      const parent = shadowOf(element) ?? element;
+      for (let child = linkOf(parent, "firstChild"); child; child = linkOf(child, "nextSibling")) visit(child);
+    }
   } finally {
     depth--;
   }
 }
 
 export function parentOf(node: Node): Element | undefined {
-  const parent = node.parentNode;
+  const parent = linkOf(node, "parentNode");
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return undefined;
   // assignedSlot is null for a closed root, even here.

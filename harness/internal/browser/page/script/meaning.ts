@@ -1,0 +1,44 @@
+// What the place or the look of a text adds to its words.
+
+// Counted once for all the cells of a table's section, and forgotten before the page can change it.
+let gaps: Map<Element, Map<Element, number>> | undefined;
+
+function countGaps(section: Element): Map<Element, number> {
+  const counted = new Map<Element, number>();
+  if (!section.querySelector("[rowspan]")) return counted;
+  const takenUntil: number[] = [];
+  [...section.children].forEach((row, index) => {
+    let column = 0;
+    for (const cell of row instanceof HTMLTableRowElement ? row.cells : []) {
+      const first = column;
+      while ((takenUntil[column] ?? 0) > index) column++;
+      counted.set(cell, column - first);
+      for (const end = column + cell.colSpan; column < end; column++)
+        takenUntil[column] = index + (cell.rowSpan || Number.POSITIVE_INFINITY);
+    }
+  });
+  return counted;
+}
+
+/** How many columns before and after a cell have no cell of their own in its row. */
+export function spannedColumns(cell: Element): { before: number; after: number } {
+  const section = cell instanceof HTMLTableCellElement && cell.parentElement?.parentElement;
+  if (!section) return { before: 0, after: 0 };
+  if (!gaps) {
+    gaps = new Map();
+    queueMicrotask(() => {
+      gaps = undefined;
+    });
+  }
+  const counted = gaps.get(section) ?? countGaps(section);
+  gaps.set(section, counted);
+  return { before: counted.get(cell) ?? 0, after: cell.nextElementSibling ? cell.colSpan - 1 : 0 };
+}
+
+/** The marks around inline text that would mislead without them: a price that is struck out, or a raised digit. */
+export function marksOf(element: Element, style: CSSStyleDeclaration): [string, string] {
+  if (element.localName === "sup" && /\d$/.test(element.previousSibling?.textContent ?? ""))
+    return [/^\d/.test(element.textContent ?? "") ? "^" : "", ""];
+  const struck = style.display === "inline" && style.textDecorationLine.includes("line-through");
+  return struck && element.textContent?.trim() ? ["~~", "~~"] : ["", ""];
+}
