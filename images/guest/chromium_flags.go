@@ -6,6 +6,10 @@ import "strings"
 // authentication, Chromium never opens its prompt, which would block the tab unseen.
 const localState = `{"auth":{"schemes":"none"}}`
 
+// preferences turns off what watches every form and key, and offers its help where nobody can see it.
+const preferences = `{"autofill":{"profile_enabled":false,"credit_card_enabled":false},"credentials_enable_service":false,` +
+	`"browser":{"enable_spellchecking":false},"search":{"suggest_enabled":false},"translate":{"enabled":false}}`
+
 // chromiumFlags is Chromium's command line in every driver. It has no
 // --no-sandbox and no debugging port, and must never get either.
 func chromiumFlags() []string {
@@ -65,7 +69,8 @@ func chromiumFlags() []string {
 		"--disk-cache-size=134217728",
 
 		// On Linux the network service has no sandbox, so a process of its own only costs memory.
-		"--enable-features=NetworkServiceInProcess2,TracingServiceInProcess",
+		// A new surface for each screenshot saves waiting for two frames.
+		"--enable-features=CDPScreenshotNewSurface,NetworkServiceInProcess2,TracingServiceInProcess",
 		"--disable-features=" + strings.Join([]string{
 			// Each of these starts a hidden page.
 			"WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup",

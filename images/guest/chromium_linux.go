@@ -19,10 +19,13 @@ func (a *agent) runChromium(s *stream, flags []string) error {
 	defer a.chromiumTurn.Unlock()
 
 	const home = DataDir + "/home"
-	if err := a.makeUserDirs(home, ProfileDir, downloadDir); err != nil {
+	if err := a.makeUserDirs(home, ProfileDir, siteDir, downloadDir); err != nil {
 		return err
 	}
-	if err := os.WriteFile(ProfileDir+"/Local State", []byte(localState), 0o644); err != nil {
+	if err := errors.Join(
+		os.WriteFile(ProfileDir+"/Local State", []byte(localState), 0o644),
+		os.WriteFile(siteDir+"/Preferences", []byte(preferences), 0o644),
+	); err != nil {
 		return err
 	}
 	commandsIn, commands, err1 := os.Pipe()

@@ -34,11 +34,8 @@ func (v *Visit) Steps(ctx context.Context, actions []Action) (string, error) {
 	if err := t.awaitDocument(guarded); err != nil {
 		return "", err
 	}
-	unseen, err := t.page.Begin(guarded)
-	if err != nil && !errors.Is(err, page.Navigated) {
-		return "", err
-	}
-	v.Late = append(v.Late, unseen.Lines...)
+	unseen := t.page.Begin()
+	defer func() { v.Late = append(v.Late, unseen(ctx).Lines...) }()
 
 	var said []string
 	from := t.page.Location()

@@ -1,6 +1,12 @@
 package page
 
-import "context"
+import (
+	"context"
+
+	"github.com/chromedp/cdproto/runtime"
+
+	"porthole/harness/internal/browser/cdp"
+)
 
 // changeBytes bounds the account of what changed in one document.
 const changeBytes = 1500
@@ -20,20 +26,37 @@ type Pulse struct {
 	Blank     bool // The main document shows no text.
 }
 
-// Begin returns what has changed unseen, and puts what the page does next down to an action.
-func (p *Page) Begin(ctx context.Context) (Changes, error) {
-	return p.changes(ctx, "begin", changeBytes/3)
+// Begin puts what the page does next down to an action, and does not wait.
+// The function that it returns gives what had changed unseen until then.
+func (p *Page) Begin() (unseen func(context.Context) Changes) {
+	docs, _ := p.all() // A page between two documents has nothing to tell.
+	replies := map[*document]cdp.Reply[runtime.CallFunctionOnResult]{}
+	for _, d := range docs {
+		replies[d] = d.send("begin", changeBytes/3)
+	}
+	return func(ctx context.Context) Changes {
+		var each [][]Changes
+		for _, d := range docs {
+			if !isClosed(replies[d].Done()) {
+				continue // It is stuck.
+			}
+			if a, err := receive[Changes](ctx, d, replies[d]); err == nil {
+				each = append(each, []Changes{a.Value})
+			}
+		}
+		return p.merge(each)
+	}
 }
 
 // Changes returns what has changed since Begin.
 func (p *Page) Changes(ctx context.Context) (Changes, error) {
-	return p.changes(ctx, "changes", changeBytes, true)
+	each, err := everywhere(ctx, p, func(ctx context.Context, d *document) ([]Changes, error) {
+		return surveyRounds[Changes](ctx, d, "changes", changeBytes, true)
+	})
+	return p.merge(each), err
 }
 
-func (p *Page) changes(ctx context.Context, method string, args ...any) (all Changes, err error) {
-	each, err := everywhere(ctx, p, func(ctx context.Context, d *document) ([]Changes, error) {
-		return surveyRounds[Changes](ctx, d, method, args...)
-	})
+func (p *Page) merge(each [][]Changes) (all Changes) {
 	size := 0
 	for _, rounds := range each {
 		for _, c := range rounds {
@@ -41,13 +64,13 @@ func (p *Page) changes(ctx context.Context, method string, args ...any) (all Cha
 			for _, line := range c.Lines {
 				if size += len(line); size > 2*changeBytes {
 					all.Lines = append(all.Lines, "(More has changed; browser_snapshot shows it.)")
-					return all, err
+					return all
 				}
 				all.Lines = append(all.Lines, p.withRefs(line))
 			}
 		}
 	}
-	return all, err
+	return all
 }
 
 // Pulse lets the tasks and frames that are due run, and reports what is left.

@@ -174,6 +174,9 @@ func (p *Page) withElement(ctx context.Context, source string, work func(Element
 		return err
 	}
 	return p.until(ctx, Patience, func() error {
+		if s.ref != 0 {
+			return p.withRef(s.ref, work)
+		}
 		one, err := p.one(ctx, s)
 		if err != nil {
 			return err
@@ -182,11 +185,24 @@ func (p *Page) withElement(ctx context.Context, source string, work func(Element
 	})
 }
 
+// withRef does not ask first whether the element is still there: the work finds that out.
+func (p *Page) withRef(ref int, work func(Element) error) error {
+	e, err := p.byRef(ref)
+	if err == nil {
+		err = work(e)
+	}
+	if errors.Is(err, errRemoved) {
+		return staleRef(ref)
+	}
+	return err
+}
+
 // Find waits for the only element that a selector means, shown or not.
 func (p *Page) Find(ctx context.Context, selector string) (element Element, err error) {
 	err = p.withElement(ctx, selector, func(e Element) error {
 		element = e
-		return nil
+		_, err := ask[found](ctx, e.doc, "check", e.id)
+		return err
 	})
 	return element, err
 }

@@ -100,7 +100,7 @@ func (e Element) click(ctx context.Context, m mouse, out *Outcome) error {
 	if err != nil {
 		return err
 	}
-	defer t.disarm()
+	defer func() { t.disarm() }()
 	p := e.doc.page
 	// Chromium routes input to frames by where they were last drawn.
 	if !e.doc.isTop() {
@@ -117,6 +117,7 @@ func (e Element) click(ctx context.Context, m mouse, out *Outcome) error {
 	if err := delivered(ctx, acks...); err != nil {
 		return err
 	}
+	t.armed = t.armed[1:] // Taking its verdict disarms the element's own document.
 	v, err := ask[verdict](ctx, e.doc, "verdict")
 	switch {
 	case errors.Is(err, Navigated):

@@ -26,9 +26,10 @@ export interface Options {
   modal?: Element;
   /** The lines must be those that an outline of the whole page has for this element. */
   inPlace?: boolean;
+  /** The outline may stop after this many. Its last few lines are then incomplete. */
+  mostLines?: number;
 }
 
-const mostLines = 2_000_000;
 const longestText = 2000;
 const longestName = 120;
 const alwaysShown = /^(dialog|alertdialog|alert|menu|listbox|tablist|radiogroup|tree|tooltip)$/;
@@ -50,6 +51,7 @@ export function indented(line: Line): string {
 class Writer {
   readonly lines: Line[] = [];
   private run = "";
+  private full = false;
   private runOwner?: Element;
   private current?: Element;
   private behind: boolean;
@@ -79,6 +81,11 @@ class Writer {
     }
   }
 
+  private isFull(): boolean {
+    this.full ||= this.lines.length > (this.options.mostLines ?? 2_000_000);
+    return this.full;
+  }
+
   private add(words: string): void {
     this.flush();
     this.lines.push({ words, depth: 0, behind: this.behind, owner: this.current });
@@ -106,7 +113,7 @@ class Writer {
   private children(element: Element, style: CSSStyleDeclaration, sight: Sight): void {
     let cursor: string | undefined;
     eachShownChild(element, (child) => {
-      if (this.lines.length > mostLines) return;
+      if (this.isFull()) return;
       if (child.nodeType !== Node.TEXT_NODE && child instanceof Element) {
         cursor ??= style.cursor;
         this.element(child, sight, cursor);
@@ -222,7 +229,7 @@ class Writer {
     const outerFirst = this.firstText;
     this.firstText = undefined;
     const content = this.gather(write);
-    const note = scrollNote(element, this.firstText, this.lastText, content.length);
+    const note = scrollNote(element, this.full ? undefined : this.firstText, this.lastText, content.length);
     this.firstText = outerFirst ?? this.firstText;
     if (element !== document.body) {
       this.nest(`${named(role || "area", element)} ${note} ${marker(element)}`, content);

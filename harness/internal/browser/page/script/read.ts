@@ -3,11 +3,12 @@
 import { remember } from "./changes";
 import { meetRoots } from "./find";
 import { markdown } from "./markdown";
+import { activity } from "./mutations";
 import { indented, outline } from "./outline";
 import { frameIn } from "./refs";
 import { isSecret, nameOf } from "./roles";
 import { blockingDialog } from "./sight";
-import { isRendered, queryAll, roots, topElement } from "./tree";
+import { isLarge, isRendered, queryAll, roots, topElement } from "./tree";
 import { clip, fitting } from "./words";
 
 export type Format = "snapshot" | "text" | "html" | "links";
@@ -40,19 +41,34 @@ function partOfText(text: string, { offset, bytes }: Request): Part {
   return { lines: [text.slice(offset, offset + read)], total: text.length, next: offset + read };
 }
 
-function snapshot(elements: Element[] | undefined, request: Request): string[] {
-  const { frames } = request;
-  if (elements) return elements.flatMap((element) => outline(element, { frames }).map(indented));
-  const top = topElement();
-  if (!top) return [];
+/** The last whole snapshot of a large page, and how many mutations there had been by then. */
+let measured: { lines: string[]; mutations: number } | undefined;
+
+/** Walks an unchanged page only as far as the reply goes. The lines are fresh; just their total is from before. */
+function partOfMeasured(top: Element, request: Request): Part | undefined {
+  if (measured?.mutations !== activity.count) return undefined;
+  // Lines merge after they are counted, as the cells of a row do.
+  const spare = 200;
+  const { next, total } = partOfLines(measured.lines, request);
+  const lines = outline(top, { frames: request.frames, mostLines: next + spare }).map(indented);
+  const same =
+    next < total && lines.length > next && lines.slice(0, next).every((line, i) => line === measured?.lines[i]);
+  return same ? { lines: lines.slice(request.offset, next), total, next } : undefined;
+}
+
+function snapshot(top: Element, request: Request): Part {
   const modal = blockingDialog();
-  const lines = outline(top, { frames, modal });
+  const part = modal ? undefined : partOfMeasured(top, request);
+  if (part) return part;
+  const lines = outline(top, { frames: request.frames, modal });
   remember(lines);
   const shown = lines.filter((line) => !line.behind).map(indented);
   if (shown.length < lines.length) {
     shown.push(`(${lines.length - shown.length} lines are behind the modal; the selector body shows them.)`);
   }
-  return shown;
+  measured =
+    isLarge() && fitting(shown, 25_000) < shown.length ? { lines: shown, mutations: activity.count } : undefined;
+  return partOfLines(shown, request);
 }
 
 function links(scope: Element, { frames }: Request): string[] {
@@ -90,7 +106,11 @@ export function read(elements: Element[] | undefined, request: Request): Part {
   const scopes = elements ?? (top ? [top] : []);
   switch (request.format) {
     case "snapshot":
-      return partOfLines(snapshot(elements, request), request);
+      if (top && !elements) return snapshot(top, request);
+      return partOfLines(
+        scopes.flatMap((scope) => outline(scope, { frames: request.frames }).map(indented)),
+        request,
+      );
     case "links":
       return partOfLines(
         scopes.flatMap((scope) => links(scope, request)),
