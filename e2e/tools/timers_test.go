@@ -2,9 +2,13 @@ package tools_test
 
 import (
 	"fmt"
+	"net/http"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"porthole/e2e/internal/rig"
 )
 
 // From its second action on, a tab's timers are traced rather than watched for a fixed time.
@@ -21,3 +25,22 @@ var _ = DescribeTable("Each of several clicks reports the work of",
 	Entry("a timer that another set", `setTimeout(() => setTimeout(done, 30), 40)`),
 	Entry("a timer that starts a request", `setTimeout(() => fetch('/').then(done), 60)`),
 )
+
+var _ = It("A fetch whose body the page never reads is not called pending", func() {
+	visitSite(rig.Routes{
+		"/": rig.Page(`<button onclick="fetch('/save').then(() => this.after('Saved'))">Go</button>`),
+		"/save": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Cache-Control", "no-store")
+			_, _ = w.Write([]byte("ok"))
+		}),
+	})
+	Expect(agent.Click("button")).To(And(says("Saved"), omits("pending")))
+})
+
+var _ = It("A second snapshot of a large page shows a value that changed without a mutation", func() {
+	visit(`<input aria-label=Filter id=filter><table>` + strings.Repeat(`<tr><td>Widget<td><a href=#>Edit</a>`, 2000))
+	first := agent.Do("browser_snapshot", nil)
+	Expect(agent.Do("browser_snapshot", nil)).To(Equal(first))
+	agent.Evaluate(`filter.value = 'gadgets'`)
+	Expect(agent.Do("browser_snapshot", nil)).To(says("gadgets"))
+})

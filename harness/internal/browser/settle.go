@@ -100,7 +100,7 @@ func (h pageHost) Settle(ctx context.Context) error {
 	return err
 }
 
-// awaited returns the work's requests that the page still needs, and counts those that have ended.
+// awaited returns the work's requests that the page still needs, and a count that grows as they end.
 func (t *Tab) awaited(w *work) (open []logs.Request, ended int) {
 	requests, direct := t.log.Requests(w.mark), w.direct
 	if direct == 0 {
@@ -111,9 +111,14 @@ func (t *Tab) awaited(w *work) (open []logs.Request, ended int) {
 		switch {
 		case !isCall(r) && r.Type != "Document" && r.Type != "Script" && r.Type != "Stylesheet":
 		case r.Type == "Script" && r.LoaderID == "": // A worker's, whose end goes unreported.
-		case r.Done || w.isStream(r):
+		case r.Done:
+			ended += 2 // Its end is news even after its arrival was.
+		case r.Arrived || w.isStream(r):
 			ended++
 		default:
+			if r.Type == "Fetch" && r.Status != 0 {
+				t.log.CheckArrival(r.ID)
+			}
 			open = append(open, r)
 		}
 	}

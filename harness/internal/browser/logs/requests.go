@@ -27,6 +27,7 @@ type Request struct {
 	ID, Method, URL, Type, FrameID, LoaderID, MimeType, Failure string
 	Status                                                      int
 	Done                                                        bool
+	Arrived                                                     bool // See CheckArrival.
 }
 
 // exchange is a Request with all that browser_network can show of it.
@@ -39,6 +40,7 @@ type exchange struct {
 	requestHeaders, responseHeaders jsonv2.Value
 	postData                        string
 	hasPostData, cached, redirected bool
+	checking                        bool
 	// wireIndex counts the earlier hops that reached the network, and so have wire headers.
 	wireIndex int
 	// settled is closed when a failed exchange ends. It is nil for the others.
