@@ -108,7 +108,9 @@ func (c *call) connect(ctx context.Context) error {
 		return nil
 	}
 	b, release, err := c.workspace.Browser(ctx)
-	if err != nil {
+	if err != nil && errors.Is(context.Cause(ctx), errTooLong) {
+		return fmt.Errorf("The browser is still starting after %s, so nothing was done. Call again to keep waiting.", callLimit)
+	} else if err != nil {
 		return err
 	}
 	c.release = release
