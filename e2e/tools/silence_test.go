@@ -3,6 +3,8 @@ package tools_test
 import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"porthole/e2e/internal/rig"
 )
 
 var _ = Describe("What nobody can see", func() {
@@ -75,8 +77,44 @@ var _ = Describe("Input that went another way is reported", func() {
 		hearsOnly(site)
 	})
 
+	It("for a code that the page sends off and clears, which is not sent again", func() {
+		site := visit(`<input oninput="if (value.length == 4) { fetch('/tell', {method: 'POST', body: value}); value = '' }">`)
+		Expect(agent.Fails("browser_fill", args{"selector": "input", "value": "7391"})).To(says(`holds ""`))
+		hearsOnly(site, "7391")
+	})
+
 	It("for a double click whose second press hits the next button", func() {
 		visit(`<button onclick="this.remove()">Undo</button>` + save)
 		Expect(agent.Do("browser_click", args{"selector": "text=Undo", "count": 2})).To(says(`landed on button "Save"`))
 	})
 })
+
+var _ = Describe("Nothing is missed", func() {
+	It("in a page that an object embeds", func() {
+		visitSite(rig.Routes{"/": rig.Page(`<object data=/terms>Unsupported</object>`), "/terms": rig.Page(`<a href=/refunds>Refunds</a>`)})
+		agent.WaitFor("Refunds")
+		Expect(agent.Snapshot()).To(And(says(`link "Refunds"`), omits("Unsupported")))
+		Expect(agent.Do("browser_get_links", nil)).To(says("/refunds"))
+	})
+
+	It("in the closed root of an element whose class comes late", func() {
+		visit(`<price-tag>9</price-tag><button onclick="customElements.define('price-tag', class extends HTMLElement {
+			connectedCallback() { this.attachShadow({mode: 'closed'}).innerHTML = '<slot></slot> crowns' } })">Load</button>`)
+		Expect(agent.Click("button")).To(says("9 crowns"))
+	})
+
+	It("in a banner that zooms for a minute", func() {
+		site := visit(`<style>@keyframes zoom{to{scale:1.02}}</style><div style="animation:zoom 60s">` + save + `</div>`)
+		agent.Click("#save")
+		hearsOnly(site, "saved")
+	})
+})
+
+var _ = DescribeTable("A password in a text field is masked",
+	func(html string) {
+		visit(html)
+		Expect(agent.Snapshot()).To(And(says("=***"), omits("hunter2")))
+	},
+	Entry("by its label", `<label>New password <input value=hunter2></label>`),
+	Entry("by its dots", `<input style="-webkit-text-security:disc" value=hunter2>`),
+)

@@ -74,7 +74,7 @@ var _ = Describe("Waiting for started work", func() {
 
 	It("waits for a polled address when it is fetched after a write", func() {
 		agent.Navigate(serve(`<button onclick="fetch('/first', {method: 'POST'}).then(() => get('/result')).then(show)">Go</button>`).URL("/"))
-		agent.Evaluate(`get('/result').then(() => get('/result'))`)
+		agent.Evaluate(`get('/result').then(() => get('/result')).then(() => get('/first'))`)
 		Expect(agent.Click("button")).To(says("Parcel delivered"))
 	})
 

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"net/http"
 	"regexp"
 	"strings"
 
@@ -61,7 +62,7 @@ func (p *polls) without(requests []logs.Request, direct logs.Mark) (kept []logs.
 			kept = append(kept, r)
 			continue
 		}
-		key, most, writes := likeness(r, cacheBuster), 2, r.Method != "GET"
+		key, most, writes := likeness(r, cacheBuster), 2, r.Method != http.MethodGet
 		if writes {
 			most = 5 // One GraphQL endpoint serves many different questions.
 		}

@@ -100,6 +100,16 @@ func (h pageHost) Settle(ctx context.Context) error {
 	return err
 }
 
+func (h pageHost) Requested() bool {
+	w := h.current()
+	if w == nil {
+		return false
+	}
+	requests := h.tab.log.Requests(w.mark)
+	h.tab.locked(func() { requests = h.tab.polls.without(requests, w.direct) })
+	return slices.ContainsFunc(requests, isCall)
+}
+
 // awaited returns the work's requests that the page still needs, and a count that grows as they end.
 func (t *Tab) awaited(w *work) (open []logs.Request, ended int) {
 	requests, direct := t.log.Requests(w.mark), w.direct

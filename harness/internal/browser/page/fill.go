@@ -201,6 +201,10 @@ func (f field) retype(ctx context.Context, value, held string) (string, error) {
 	if held != "" && strings.HasPrefix(value, held) {
 		return held, nil
 	}
+	// A page that has sent the value off, as it does a one-time code, would send it again.
+	if f.doc.page.host.Requested() {
+		return held, nil
+	}
 	if elsewhere, err := ask[string](ctx, f.doc, "focus", f.id, "all"); err != nil || elsewhere != "" {
 		return held, err
 	}

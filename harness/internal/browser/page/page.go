@@ -30,6 +30,8 @@ type Host interface {
 	BeforeInput(at Point)
 	// Settle waits for the work that the action has started so far.
 	Settle(ctx context.Context) error
+	// Requested reports whether the page has answered the action's input with a request.
+	Requested() bool
 }
 
 // Page is the frames of one tab.

@@ -8,6 +8,8 @@ const attachable = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|mai
 const askAllUpTo = 400;
 
 const asked = new WeakMap<Element, boolean>();
+/** Custom elements that were asked about before their class arrived. */
+const notUpgraded = new WeakSet<Element>();
 let waiting = new Set<Element>();
 
 /** An element is asked about again when it starts to look like a host, as after a late upgrade. */
@@ -21,6 +23,10 @@ function looksLikeHost(element: Element): boolean {
 
 export function consider(element: Element): void {
   if (!attachable.test(element.localName) || shadowOf(element)) return;
+  if (element.localName.includes("-")) {
+    if (!element.matches(":defined")) notUpgraded.add(element);
+    else if (notUpgraded.delete(element)) asked.delete(element);
+  }
   const before = asked.get(element);
   if (before === true) return;
   const likely = looksLikeHost(element);

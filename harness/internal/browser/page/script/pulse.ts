@@ -69,12 +69,14 @@ export async function nextFrame(): Promise<void> {
 
 const reshaping =
   /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|(max|min)?(height|width)|grid|flex)/i;
+/** No action waits longer, so a slower animation, such as a zoom on a banner, counts as endless. */
+const longestAnimation = 5000;
 const revealing = /^(opacity|visibility|display|clip)/;
 
 function affects(animation: Animation, ...kinds: RegExp[]): boolean {
   const { effect } = animation;
   if (animation.playState !== "running" || !(effect instanceof KeyframeEffect) || effect.pseudoElement) return false;
-  if (animation.timeline !== document.timeline || effect.getComputedTiming().endTime === Number.POSITIVE_INFINITY)
+  if (animation.timeline !== document.timeline || Number(effect.getComputedTiming().endTime) > longestAnimation)
     return false;
   return effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => kinds.some((kind) => kind.test(key))));
 }

@@ -6,7 +6,7 @@ import { markdown } from "./markdown";
 import { activity } from "./mutations";
 import { indented, outline } from "./outline";
 import { frameIn } from "./refs";
-import { isSecret, nameOf } from "./roles";
+import { isSecret, nameOf, roleOf } from "./roles";
 import { blockingDialog } from "./sight";
 import { isLarge, isRendered, queryAll, roots, topElement } from "./tree";
 import { clip, fitting } from "./words";
@@ -73,9 +73,9 @@ function snapshot(top: Element, request: Request): Part {
 
 function links(scope: Element, { frames }: Request): string[] {
   meetRoots(true);
-  const found = [scope, ...queryAll("a[href], area[href], iframe, frame", scope)];
+  const found = [scope, ...queryAll("a[href], area[href], iframe, frame, object, embed", scope)];
   return found.flatMap((element) => {
-    if (element.localName.endsWith("frame")) return isRendered(element) ? (frames[frameIn(element) ?? ""] ?? []) : [];
+    if (roleOf(element) === "iframe") return isRendered(element) ? (frames[frameIn(element) ?? ""] ?? []) : [];
     const href = /^(a|area)$/.test(element.localName) ? element.getAttribute("href") : null;
     if (href === null) return [];
     return JSON.stringify({

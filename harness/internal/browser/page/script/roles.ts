@@ -1,5 +1,6 @@
 // What an element is, what it is called and what state it is in.
 
+import { frameIn } from "./refs";
 import { closest, eachChild, isRendered, type Root, referenced } from "./tree";
 import { quote, quoteList, squeeze, token } from "./words";
 
@@ -57,6 +58,7 @@ export function roleOf(element: Element): string {
   }
   if (tag === "input") return inputRoles.get((element as HTMLInputElement).type) ?? "textbox";
   if (tag.length === 2 && /^h[1-6]$/.test(tag)) return "heading";
+  if ((tag === "object" || tag === "embed") && frameIn(element)) return "iframe";
   return tagRoles.get(tag) ?? "";
 }
 
@@ -86,7 +88,13 @@ const passwords = new WeakSet<Element>();
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement)) return false;
   if (element.type === "password") passwords.add(element);
-  return passwords.has(element) || (element.type === "text" && /password/i.test(element.autocomplete + element.name));
+  if (passwords.has(element)) return true;
+  return (
+    /^(text|tel)$/.test(element.type) &&
+    (/password/i.test(element.autocomplete + element.name) ||
+      /password\W*$/i.test(statedName(element) || hintedName(element)) ||
+      /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security")))
+  );
 }
 
 export function isDisabled(element: Element): boolean {
