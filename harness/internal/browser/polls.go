@@ -53,10 +53,12 @@ func (p *polls) learn(requests []logs.Request) {
 }
 
 // without drops the rounds of polls, known ones and those that have just begun. What began up to direct came
-// straight from the input, so it is kept. So is a short poll's first round after a write: it fetches the result.
-func (p *polls) without(requests []logs.Request, direct logs.Mark) (kept []logs.Request) {
+// straight from the input, so it is kept. So are a poll's first rounds after a write, since one may fetch the
+// result. Those are only doubtful if the poll may be a long one.
+func (p *polls) without(requests []logs.Request, direct logs.Mark) (kept, doubtful []logs.Request) {
+	const refetches = 2 // The poll's own turn may come between the write and its answer.
 	rounds := map[string]int{}
-	var refetched map[string]bool // Since the last write, if there was one.
+	var sinceWrite map[string]int
 	for _, r := range requests {
 		if !isCall(r) {
 			kept = append(kept, r)
@@ -68,18 +70,21 @@ func (p *polls) without(requests []logs.Request, direct logs.Mark) (kept []logs.
 		}
 		rounds[key]++
 		known := p.seen[likeness(r, anyNumber)]
-		switch {
-		case r.Began <= direct || rounds[key] <= most && known.rounds < 2 && !known.long:
+		if r.Began <= direct || rounds[key] <= most && known.rounds < 2 && !known.long {
+			kept = append(kept, r)
 			if writes {
-				refetched = map[string]bool{}
+				sinceWrite = map[string]int{}
 			}
-		case refetched == nil || refetched[key] || known.long:
 			continue
 		}
-		if refetched != nil && (!writes || r.Began > direct) {
-			refetched[key] = true
+		if sinceWrite == nil || sinceWrite[key] == refetches {
+			continue
 		}
-		kept = append(kept, r)
+		if sinceWrite[key]++; known.long {
+			doubtful = append(doubtful, r)
+		} else {
+			kept = append(kept, r)
+		}
 	}
-	return kept
+	return kept, doubtful
 }

@@ -42,6 +42,7 @@ type work struct {
 	watchUntil time.Time // What timerUntil was before a trace shortened it.
 	trace      *timerTrace
 	answeredAt map[string]time.Time
+	doubtedAt  time.Time // When a request came that may be a long poll's.
 }
 
 func (t *Tab) startWork() *work {
@@ -106,7 +107,7 @@ func (h pageHost) Requested() bool {
 		return false
 	}
 	requests := h.tab.log.Requests(w.mark)
-	h.tab.locked(func() { requests = h.tab.polls.without(requests, w.direct) })
+	h.tab.locked(func() { requests, _ = h.tab.polls.without(requests, w.direct) })
 	return slices.ContainsFunc(requests, isCall)
 }
 
@@ -116,7 +117,14 @@ func (t *Tab) awaited(w *work) (open []logs.Request, ended int) {
 	if direct == 0 {
 		direct = math.MaxUint64
 	}
-	t.locked(func() { requests = t.polls.without(requests, direct) })
+	var doubtful []logs.Request
+	t.locked(func() { requests, doubtful = t.polls.without(requests, direct) })
+	if len(doubtful) > 0 && w.doubtedAt.IsZero() {
+		w.doubtedAt = time.Now()
+	}
+	if time.Since(w.doubtedAt) < timerLimit {
+		requests = append(requests, doubtful...)
+	}
 	for _, r := range requests {
 		switch {
 		case !isCall(r) && r.Type != "Document" && r.Type != "Script" && r.Type != "Stylesheet":
@@ -305,7 +313,9 @@ func (s *settler) arriving() string {
 	if len(s.answeredAt) == 0 {
 		return ""
 	}
-	open := slices.DeleteFunc(s.tab.log.Requests(s.mark), func(r logs.Request) bool { return r.Done || s.answeredAt[r.ID].IsZero() })
+	open := slices.DeleteFunc(s.tab.log.Requests(s.mark), func(r logs.Request) bool {
+		return r.Done || r.Arrived || s.answeredAt[r.ID].IsZero()
+	})
 	if len(open) == 0 {
 		return ""
 	}
