@@ -47,7 +47,7 @@ type Browser struct {
 	scripts *page.Scripts
 	env     atomic.Pointer[Env]
 	// slowness stretches the time after which a tab counts as frozen, on a machine that was slow to start.
-	slowness time.Duration
+	slowness int
 	changed  page.Signal
 	tracing  atomic.Bool
 
@@ -86,7 +86,7 @@ func Attach(ctx context.Context, pipe io.ReadWriteCloser) (*Browser, error) {
 		_ = b.Close()
 		return nil, err
 	}
-	b.slowness = min(max(time.Since(began)/(2*time.Second), 1), 5)
+	b.slowness = min(max(int(time.Since(began)/(2*time.Second)), 1), 5)
 	return b, nil
 }
 

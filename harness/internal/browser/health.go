@@ -63,7 +63,7 @@ func (t *Tab) ailment() error {
 
 // isOverdue allows for a ping that is queued behind a flood of the page's own events.
 func (t *Tab) isOverdue(p ping) bool {
-	waited, limit := time.Since(p.sent), frozenAfter*t.browser.slowness
+	waited, limit := time.Since(p.sent), t.browser.stretch(frozenAfter)
 	return waited > limit && time.Since(t.session.HeardAt()) > limit/2 || waited > serverLimit
 }
 
@@ -167,7 +167,7 @@ func (t *Tab) revive(ctx context.Context) error {
 		return nil
 	}
 	ping := t.sendPing()
-	if err := page.Await(ctx, ping.reply.Done(), thawAfter*t.browser.slowness-time.Since(ping.sent)); err != nil || !ping.unanswered() {
+	if err := page.Await(ctx, ping.reply.Done(), t.browser.stretch(thawAfter)-time.Since(ping.sent)); err != nil || !ping.unanswered() {
 		return err
 	}
 	t.note("The page was not answering, so its scripts were stopped.")
@@ -183,7 +183,7 @@ func (t *Tab) stopScripts(ctx context.Context) error {
 	cleared := cdp.Send(t.session, runtime.Evaluate, runtime.EvaluateParams{Expression: clearTimers, Silent: new(true)})
 	for range tries {
 		cdp.Send(t.session, runtime.TerminateExecution, cdp.Empty{})
-		if err := page.Await(ctx, cleared.Done(), thawAfter*t.browser.slowness); err != nil || isDone(cleared.Done()) {
+		if err := page.Await(ctx, cleared.Done(), t.browser.stretch(thawAfter)); err != nil || isDone(cleared.Done()) {
 			return err
 		}
 	}
@@ -191,4 +191,8 @@ func (t *Tab) stopScripts(ctx context.Context) error {
 	cdp.Send(t.session, pagedomain.Crash, cdp.Empty{})
 	_, err := t.await(ctx, page.Patience, func(page.Location) bool { return t.Info().Crashed })
 	return err
+}
+
+func (b *Browser) stretch(limit time.Duration) time.Duration {
+	return limit * time.Duration(b.slowness)
 }

@@ -282,7 +282,7 @@ func (s *settler) expectsMore(at page.Location) bool {
 func (s *settler) isStillBlank() bool {
 	at := s.tab.page.Location()
 	open, ended := s.tab.awaited(s.work)
-	limit := stallLimit * s.tab.browser.slowness
+	limit := s.tab.browser.stretch(stallLimit)
 	return s.navigated(at) && at.PendingURL == "" && (s.pulse.Blank || !s.pulsed) && (len(open) > 0 || ended != s.ended || !s.pulsed) &&
 		time.Since(s.progressAt) < limit && time.Since(s.began) < serverLimit+stallLimit
 }

@@ -92,7 +92,7 @@ func (p *Place) skipProblems(t *Tab) {
 func (p *Place) events(ctx context.Context, t *Tab) []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	limit := detailLimit * t.browser.slowness
+	limit := t.browser.stretch(detailLimit)
 	if t.ailment() != nil || t.page.Location().PendingURL != "" {
 		limit = 0
 	}
