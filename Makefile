@@ -66,9 +66,15 @@ cross: ## Check that the code compiles for macOS
 test: ## Run the unit tests under the race detector
 	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v '^porthole/e2e/')
 
-# One suite at a time: each starts real browsers.
+# Suites spend much of their time waiting, so two run at once, the longest first.
+# The docs suite runs alone, since it builds into bin/.
+LONG_SUITES := vm tools pane profile
+PAIRED_SUITES = $(filter $(SUITES),$(LONG_SUITES)) $(filter-out docs $(LONG_SUITES),$(SUITES))
+run-suites = $(if $(strip $1),go test -p 2 -count 1 -timeout 20m -v $(1:%=./e2e/%) $(if $(FOCUS),-ginkgo.focus "$$FOCUS"))
+
 e2e: build $(foreach suite,$(filter apps bundlers,$(SUITES)),e2e/$(suite)/$(NPM_STAMP)) ## Run the end-to-end suites (SUITES="tools pane" FOCUS=regexp)
-	go test -p 1 -count 1 -timeout 20m -v $(SUITES:%=./e2e/%) $(if $(FOCUS),-ginkgo.focus "$$FOCUS")
+	$(call run-suites,$(PAIRED_SUITES))
+	$(call run-suites,$(filter docs,$(SUITES)))
 
 lint: $(NPM_STAMP) ## Run every linter
 	ci/lint
