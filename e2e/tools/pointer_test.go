@@ -17,6 +17,15 @@ var _ = Describe("The pointer", func() {
 		hearsOnly(site, "pdf")
 	})
 
+	It("does not hover over the next page from where it was left", func() {
+		const menu = `<style>button:hover + p{display:block} p{display:none}</style><button>File</button><p>Export</p>`
+		visit(menu)
+		Expect(agent.Do("browser_hover", args{"selector": "button"})).To(says("Export"))
+		visit(menu)
+		agent.Evaluate(`new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))`)
+		Expect(agent.Do("browser_snapshot", nil)).To(omits("Export"))
+	})
+
 	It("shows a tooltip that comes after a short delay", func() {
 		visit(`<button onmouseenter="setTimeout(() => tip.hidden = false, 60)">Info</button><p id=tip role=tooltip hidden>Billed yearly</p>`)
 		Expect(agent.Do("browser_hover", args{"selector": "text=Info"})).To(says("Billed yearly"))

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	browserdomain "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/target"
 
 	"porthole/harness/internal/browser/cdp"
 	"porthole/harness/internal/browser/page"
@@ -81,7 +82,11 @@ func (b *Browser) beginDownload(e browserdomain.EventDownloadWillBegin) {
 	if t == nil {
 		t = b.Selected()
 	} else if opener := b.Tab(t.openerID); opener != nil && t.page.Location().URL == blank {
-		t = opener // The popup closes as soon as it turns out to be a download.
+		if t.isArriving() {
+			// Chromium would close it too, but at a moment of its own choosing.
+			defer cdp.Send(b.Session(), target.CloseTarget, target.CloseTargetParams{TargetID: t.target})
+		}
+		t = opener
 	}
 	if t == nil {
 		return

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	pagedomain "github.com/chromedp/cdproto/page"
 
 	"porthole/harness/internal/browser/cdp"
@@ -94,7 +95,12 @@ func (t *Tab) move(ctx context.Context, start func(context.Context) (moves bool,
 		return err
 	}
 	t.raise()
-	t.locked(func() { t.reviving = t.crashed })
+	var pointedAt bool
+	t.locked(func() { t.reviving, pointedAt, t.pointedAt = t.crashed, t.pointedAt && !t.crashed, false })
+	if pointedAt {
+		// Left where it is, the pointer would hover over whatever the next page has there.
+		cdp.Send(t.session, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseMoved", X: -1, Y: -1})
+	}
 	before, mark := t.page.Location(), t.log.Mark()
 	limited, cancel := context.WithTimeoutCause(ctx, serverLimit, errMuteServer)
 	defer cancel()

@@ -87,6 +87,7 @@ func (h pageHost) BeforeInput(at page.Point) {
 		w.inputAt, w.pulsed = time.Now(), false
 	}
 	if b := h.tab.browser; at.X >= 0 {
+		h.tab.locked(func() { h.tab.pointedAt = true })
 		b.update(func() { b.mark = Mark{h.tab.id, b.mark.Count + 1, at} })
 	}
 }
@@ -269,10 +270,14 @@ func (s *settler) navigated(at page.Location) bool { return at.Loader != s.from.
 // expectsMore reports something that has been asked for and is about to show.
 func (s *settler) expectsMore(at page.Location) bool {
 	t := s.tab
-	downloads := t.downloadsSince(s.began)
 	var socketAt time.Time
 	t.locked(func() { socketAt = t.socketAt })
-	return time.Since(at.RequestedAt) < timerLimit || t.awaitsPopup() ||
+	awaitsPopup := t.awaitsPopup()
+	arriving := t.browser.findTab(func(popup *Tab) bool {
+		return popup.openerID == t.id && popup.opened.After(s.began) && popup.isArriving()
+	})
+	downloads := t.downloadsSince(s.began) // After the popups, since one closes when its download has begun.
+	return time.Since(at.RequestedAt) < timerLimit || awaitsPopup || arriving != nil ||
 		socketAt.After(s.began) && time.Since(socketAt) < timerLimit ||
 		s.expectsDownload && len(downloads) == 0 ||
 		slices.ContainsFunc(downloads, func(d Download) bool { return d.State == Running })

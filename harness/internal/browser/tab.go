@@ -40,11 +40,13 @@ type Tab struct {
 	session   *cdp.Session
 	openerID  int // 0 unless it is a popup.
 	opened    time.Time
-	page      *page.Page
-	log       *logs.Log
-	turns     Queue
-	emulator  emulator
-	closed    chan struct{}
+	// openedAtURL marks a popup that was given somewhere to go.
+	openedAtURL bool
+	page        *page.Page
+	log         *logs.Log
+	turns       Queue
+	emulator    emulator
+	closed      chan struct{}
 	// front is the tab that its window draws. A popup shares its opener's.
 	front *atomic.Pointer[Tab]
 	// children is used on the connection's reader alone.
@@ -55,6 +57,7 @@ type Tab struct {
 	holder     *Agent // The agent whose current tab this is.
 	visits     int
 	crashed    bool
+	pointedAt  bool // An agent has left the pointer on the page.
 	reviving   bool // It is crashed, and a navigation has been started.
 	notes      []string
 	lastNote   int
@@ -256,6 +259,9 @@ func (t *Tab) expectPopup(url string) {
 		t.popupAt = time.Now()
 	})
 }
+
+// isArriving reports a popup whose first page has not come. It may yet turn out to be a download.
+func (t *Tab) isArriving() bool { return t.openedAtURL && t.page.Location().URL == blank }
 
 func (t *Tab) awaitsPopup() (awaits bool) {
 	t.locked(func() { awaits = len(t.popupURLs) > 0 && time.Since(t.popupAt) < popupWindow })

@@ -77,6 +77,7 @@ func (b *Browser) attached(e target.EventAttachedToTarget) {
 		return
 	}
 	t := newTab(b, info.TargetID, e.SessionID, opener)
+	t.openedAtURL = opener != nil && url != "" && url != blank
 	b.update(func() {
 		b.lastTab++
 		t.id = b.lastTab
