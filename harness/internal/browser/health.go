@@ -17,6 +17,8 @@ const (
 	// suspectAfter is how long a call runs before the page is asked whether it lives.
 	suspectAfter = time.Second
 	frozenAfter  = 6 * time.Second
+	// bytesPerSecond is how slowly a busy machine may lay HTML out.
+	bytesPerSecond = 100 << 10
 	// thawAfter is how long a navigation lets the old page's script run on.
 	thawAfter = 500 * time.Millisecond
 )
@@ -61,9 +63,11 @@ func (t *Tab) ailment() error {
 	return nil
 }
 
-// isOverdue allows for a ping that is queued behind a flood of the page's own events.
+// isOverdue allows for a ping that is queued behind a flood of the page's own events, and for
+// the time that a huge document takes to lay out. The caller holds t.mu.
 func (t *Tab) isOverdue(p ping) bool {
 	waited, limit := time.Since(p.sent), t.browser.stretch(frozenAfter)
+	limit += time.Duration(min(t.response.bytes/bytesPerSecond, 60)) * time.Second
 	return waited > limit && time.Since(t.session.HeardAt()) > limit/2 || waited > serverLimit
 }
 

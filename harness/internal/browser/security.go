@@ -17,6 +17,7 @@ import (
 type response struct {
 	loader    string
 	status    int
+	bytes     int64
 	untrusted bool // Its certificate was accepted only because it is the workspace's.
 	challenge string
 }
@@ -48,6 +49,13 @@ func (b *Browser) watchCertificates(s *cdp.Session, refused func(why string)) {
 }
 
 func (t *Tab) watchResponses() {
+	cdp.On(t.session, network.DataReceived, func(e network.EventDataReceived) {
+		t.locked(func() {
+			if string(e.RequestID) == t.response.loader {
+				t.response.bytes += max(e.DataLength, 0)
+			}
+		})
+	})
 	cdp.On(t.session, network.ResponseReceived, func(e network.EventResponseReceived) {
 		if e.Type != network.ResourceTypeDocument || string(e.FrameID) != string(t.target) {
 			return
