@@ -138,13 +138,11 @@ func (t *Tab) effects(ctx context.Context, w *work, out *page.Outcome, succeeded
 		if err := t.failure(at, w.mark); err != nil {
 			return []string{err.Error()}, nil, nil
 		}
-		head = t.heading(ctx)
-		bytes := arrivalBytes
-		if !w.asked {
-			head[0], bytes = "Navigated to "+head[0], glimpseBytes
-		}
-		if !at.Unreachable {
-			body, err = t.glimpse(ctx, bytes)
+		if w.asked {
+			head, body, err = t.glimpse(ctx, arrivalBytes)
+		} else {
+			head, body, err = t.glimpse(ctx, glimpseBytes)
+			head[0] = "Navigated to " + head[0]
 		}
 		return head, body, ignoreNavigation(err)
 	}

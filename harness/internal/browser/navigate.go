@@ -145,11 +145,10 @@ func (v *Visit) Go(ctx context.Context, navigate func(context.Context) error) (s
 }
 
 // heading names the page: its title, its URL and the status that it came with.
-func (t *Tab) heading(ctx context.Context) []string {
-	title, _ := t.page.Title(ctx) // A page that cannot say has none.
+func (t *Tab) heading(title string) []string {
 	at, r := t.page.Location(), t.currentResponse()
 	words := showURL(at.URL)
-	if title != "" && !at.Unreachable {
+	if title != "" {
 		words = text.Quote(title, 200) + " " + words
 	}
 	if r.status != 0 && !strings.HasPrefix(at.URL, "data:") {
@@ -165,12 +164,15 @@ func (t *Tab) heading(ctx context.Context) []string {
 	return lines
 }
 
-// glimpse is the start of the snapshot.
-func (t *Tab) glimpse(ctx context.Context, bytes int) ([]string, error) {
+// glimpse is the page's heading and the start of its snapshot. Chromium's error page has nothing to show.
+func (t *Tab) glimpse(ctx context.Context, bytes int) (head, body []string, err error) {
 	const cutNote = 100
+	if t.page.Location().Unreachable {
+		return t.heading(""), nil, nil
+	}
 	part, err := t.page.Read(ctx, page.Snapshot, "", 0, bytes-cutNote)
 	if part.Next < part.Total {
 		part.Lines = append(part.Lines, fmt.Sprintf("(%d of %d lines. browser_snapshot with offset %[1]d continues.)", part.Next, part.Total))
 	}
-	return part.Lines, err
+	return t.heading(part.Title), part.Lines, err
 }

@@ -219,7 +219,7 @@ func (s *settler) look(ctx context.Context, late bool) (time.Duration, error) {
 		return watch, nil
 	}
 
-	pulse, err := s.tab.page.Pulse(ctx)
+	pulse, err := s.tab.page.Pulse(ctx, s.navigated(at))
 	if errors.Is(err, page.Navigated) {
 		return soon, nil
 	} else if err != nil {

@@ -170,8 +170,8 @@ var errElsewhere = errors.New("Nothing was done, since the call was meant for th
 // Describe words the page as a navigation does.
 func (v *Visit) Describe(ctx context.Context) (words string, err error) {
 	err = v.Read(ctx, func(ctx context.Context) error {
-		body, err := v.Tab.glimpse(ctx, glimpseBytes)
-		words = joinLines(append(v.Tab.heading(ctx), body...))
+		head, body, err := v.Tab.glimpse(ctx, glimpseBytes)
+		words = joinLines(append(head, body...))
 		v.place.arrive(v.Tab.page.Location().Loader)
 		return err
 	})

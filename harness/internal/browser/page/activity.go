@@ -23,7 +23,7 @@ type Pulse struct {
 	Timers    bool
 	Animating bool
 	Download  bool // A link with the download attribute was followed.
-	Blank     bool // The main document shows no text.
+	Blank     bool // A new page shows no text.
 }
 
 // Begin puts what the page does next down to an action, and does not wait.
@@ -74,8 +74,10 @@ func (p *Page) merge(each [][]Changes) (all Changes) {
 }
 
 // Pulse lets the tasks and frames that are due run, and reports what is left.
-func (p *Page) Pulse(ctx context.Context) (Pulse, error) {
-	each, err := everywhere(ctx, p, func(ctx context.Context, d *document) (Pulse, error) { return ask[Pulse](ctx, d, "pulse") })
+func (p *Page) Pulse(ctx context.Context, newPage bool) (Pulse, error) {
+	each, err := everywhere(ctx, p, func(ctx context.Context, d *document) (Pulse, error) {
+		return ask[Pulse](ctx, d, "pulse", newPage && d.isTop())
+	})
 	if err != nil {
 		return Pulse{}, err
 	}

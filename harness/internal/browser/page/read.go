@@ -30,6 +30,7 @@ const frameBytes = 100_000
 type Part struct {
 	Lines       []string
 	Total, Next int
+	Title       string // The document's.
 }
 
 type request struct {
@@ -106,15 +107,6 @@ func (d *document) read(ctx context.Context, elements []int, r request) (Part, e
 		}
 	}
 	return survey[Part](ctx, d, "read", elements, r)
-}
-
-// Title returns the main document's title.
-func (p *Page) Title(ctx context.Context) (string, error) {
-	top, err := p.top()
-	if err != nil {
-		return "", err
-	}
-	return ask[string](ctx, top, "title")
 }
 
 // Wait is something to wait for.

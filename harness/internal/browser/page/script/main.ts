@@ -47,7 +47,10 @@ const methods = {
     resetPulse();
     return late;
   },
-  read: (ids: number[] | null, request: Request) => read(ids?.map(elementOf), request),
+  read: (ids: number[] | null, request: Request) => ({
+    ...read(ids?.map(elementOf), request),
+    title: document.title.slice(0, 1000),
+  }),
   check: (id: number) => ({ ...found(elementOf(id)), visible: isVisible(elementOf(id)) }),
   isShown: (id: number) => isShown(elementOf(id)),
   showsFrame: (frameId: string) => isShown(ownerOf(frameId)),
@@ -58,7 +61,6 @@ const methods = {
     return element === document.body ? undefined : found(element);
   },
   view: () => ({ x: innerWidth, y: innerHeight }),
-  title: () => document.title,
   shows(text: string) {
     const top = topElement();
     return top !== undefined && innerWidth > 1 && fold(markdown(top, {}, true)).includes(fold(text));

@@ -106,7 +106,7 @@ export function resetPulse(): void {
   olderAnimations = new Set(animations());
 }
 
-export async function pulse(): Promise<Pulse> {
+export async function pulse(isNew: boolean): Promise<Pulse> {
   if (runsScripts()) {
     // Frameworks render in a chain of tasks.
     for (let hops = 0, seen = -1; hops < 4 && seen !== activity.count; hops++) {
@@ -125,6 +125,6 @@ export async function pulse(): Promise<Pulse> {
     timers: pageSetTimer(),
     animating: animations().some(changesContent),
     download,
-    blank: !isLarge() && !document.body?.innerText.trim(),
+    blank: isNew && !isLarge() && !document.body?.innerText.trim(),
   };
 }
