@@ -12,6 +12,9 @@ import (
 
 const repeats = 7
 
+// spareTime is long enough for the machine that replaces a claimed one to have booted.
+const spareTime = 7 * time.Second
+
 type contender struct {
 	name  string
 	start func(*lab) browser
@@ -28,6 +31,9 @@ func measurePeers(l *lab) {
 			b := measureStart(l, results, each)
 			measureCalls(l, results, each.name, b)
 			measureTask(l, results, each.name, b)
+			if each.name == "Porthole" {
+				time.Sleep(spareTime)
+			}
 			results.add("memory, MiB", each.name, proc.MiB(l.processes()...))
 			measureTables(l, results, each.name, b)
 			l.reset()

@@ -22,7 +22,7 @@ func measureWorkspaces(l *lab) {
 			b.open(l.url("/small"))
 			browsers = append(browsers, b)
 		}
-		work(browsers, 2*time.Second) // wakes those that were suspended, while the spare machine starts
+		work(browsers, spareTime) // wakes those that were suspended, while the spare machine starts
 		column, span := fmt.Sprint(count), time.Duration(l.rounds)*time.Second
 		calls := work(browsers, span)
 		memory := proc.MiB(l.processes()...)
