@@ -49,8 +49,10 @@ type screencast struct {
 	// lastNews is the time of the last start or frame, and restarts counts the starts since a right frame.
 	lastNews time.Time
 	restarts int
-	newest   *api.Frame
-	unacked  []int64
+	// confirmed is set once the picture has been asked for again at its present size.
+	confirmed bool
+	newest    *api.Frame
+	unacked   []int64
 }
 
 func startScreencast(session *cdp.Session, surface api.Surface, withSize func(func(api.Size)), arrived func()) *screencast {
@@ -157,8 +159,14 @@ func (s *screencast) mend() {
 		frame := s.newest
 		if frame != nil && math.Hypot(frame.Width-float64(want.Width), frame.Height-float64(want.Height)) < 1.5 {
 			s.restarts = 0
+			// The first frame of a new size can be blank, and on a still page it may be the only one.
+			if !s.confirmed && s.coarse == nil && time.Since(s.lastNews) > restartAfter {
+				s.confirmed = true
+				s.startSharp()
+			}
 			return
 		}
+		s.confirmed = false
 		resizePicture(s.session, want)
 		// The wait doubles, so that a slow machine gets to finish a frame.
 		if s.coarse == nil && time.Since(s.lastNews) > restartAfter<<min(s.restarts, 6) {
