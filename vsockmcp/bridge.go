@@ -2,12 +2,10 @@ package vsockmcp
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
-	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,63 +13,102 @@ import (
 
 const droppedMessage = "The connection to Porthole's harness ended during this call, so the call may or may not have taken effect. The next call reconnects."
 
-// Dial opens a stream to a server that accepts calls without a new initialize.
-// used tells whether the client has called a tool on an earlier stream.
-type Dial func(ctx context.Context, used bool) (io.ReadWriteCloser, error)
+// Server is the other side of a bridge. It accepts calls without a new initialize.
+type Server interface {
+	// Dial opens a stream. used tells whether the client has called a tool on an earlier one.
+	Dial(ctx context.Context, used bool) (io.ReadWriteCloser, error)
+	// CheckAwake fails if the server is there but answers nothing.
+	CheckAwake(ctx context.Context) error
+}
 
 // Bridge carries MCP between a client's in and out and a stream that may drop.
 // A call in flight at a drop gets an error and is never sent twice, and the
-// client's next call dials again.
+// client's next call dials again. The server gets a batch as single messages.
 //
 // It fails if the first dial does. Otherwise it returns once in has ended and
 // the calls in flight have been answered.
-func Bridge(ctx context.Context, in io.Reader, out io.Writer, dial Dial) error {
-	b := &bridge{out: out, dial: dial}
+func Bridge(ctx context.Context, in io.Reader, out io.Writer, server Server) error {
+	b := &bridge{server: server, client: replies{out: out, batches: map[jsonrpc.ID]*batch{}}}
 	if err := b.connect(ctx); err != nil {
 		return err
 	}
-	requests := NewRequests(in)
-	for {
-		message, line, err := requests.Next()
-		if bad, ok := errors.AsType[*BadLine](err); ok {
-			b.write(bad.Reply())
-			continue
+	for requests := NewRequests(in); ; {
+		line, err := requests.nextLine()
+		if err == nil {
+			err = b.receive(ctx, line)
 		}
-		if err != nil {
+		if bad, ok := errors.AsType[*BadLine](err); ok {
+			b.client.send(bad.Reply())
+		} else if err != nil {
 			b.stream.drain()
 			if errors.Is(err, io.EOF) {
 				return nil
 			}
 			return err
 		}
-		b.forward(ctx, message, line)
 	}
 }
 
 type bridge struct {
-	dial   Dial
+	server Server
+	client replies
 	stream *stream // the latest, which may have dropped
 	used   bool
-
-	outMu sync.Mutex
-	out   io.Writer
 }
 
 func (b *bridge) connect(ctx context.Context) error {
-	conn, err := b.dial(ctx, b.used)
+	conn, err := b.server.Dial(ctx, b.used)
 	if err != nil {
 		return err
 	}
-	b.stream = &stream{conn: conn, inFlight: map[jsonrpc.ID]string{}, ended: make(chan struct{})}
-	go b.answer(b.stream)
+	b.stream = newStream(conn, func() error { return b.server.CheckAwake(ctx) })
+	go b.copyReplies(b.stream)
 	return nil
+}
+
+func (b *bridge) receive(ctx context.Context, line []byte) error {
+	var members []json.RawMessage
+	if line[0] == '[' && json.Unmarshal(line, &members) == nil && len(members) > 0 {
+		b.receiveBatch(ctx, members)
+		return nil
+	}
+	message, err := decode(line)
+	if err == nil {
+		b.forward(ctx, message, append(line, '\n'))
+	}
+	return err
+}
+
+// receiveBatch is for MCP 2025-03-26, the one revision whose servers must take batches.
+func (b *bridge) receiveBatch(ctx context.Context, members []json.RawMessage) {
+	var (
+		calls    []jsonrpc.ID
+		refusals [][]byte
+	)
+	messages := make([]jsonrpc.Message, len(members))
+	for i, member := range members {
+		var err error
+		messages[i], err = decode(member)
+		if bad, ok := errors.AsType[*BadLine](err); ok {
+			refusals = append(refusals, bad.Reply())
+		} else if call, ok := messages[i].(*jsonrpc.Request); ok && call.IsCall() {
+			calls = append(calls, call.ID)
+		}
+	}
+	b.client.gather(calls, refusals)
+	for i, message := range messages {
+		if message != nil {
+			b.forward(ctx, message, append(members[i], '\n'))
+		}
+	}
 }
 
 func (b *bridge) forward(ctx context.Context, message jsonrpc.Message, line []byte) {
 	request, _ := message.(*jsonrpc.Request)
 	if request == nil || !request.IsCall() {
-		if request != nil && request.Method == "notifications/cancelled" {
-			b.stream.settle(cancelledID(request.Params)) // a cancelled call may get no reply
+		if cancelled, ok := Cancellation(message); ok { // it gets no reply
+			b.stream.settle(cancelled)
+			b.client.answer(cancelled, nil)
 		}
 		_, _ = b.stream.conn.Write(line) // it means nothing to any later stream
 		return
@@ -94,22 +131,28 @@ func (b *bridge) redial(ctx context.Context, request *jsonrpc.Request, line []by
 	}
 }
 
-// answer copies whole lines only, so that a drop never leaves the client half a message.
-func (b *bridge) answer(s *stream) {
+// copyReplies copies whole lines only, so that a drop never leaves the client half a message.
+func (b *bridge) copyReplies(s *stream) {
 	defer close(s.ended)
-	replies := bufio.NewReaderSize(s.conn, 64<<10)
-	for {
-		line, err := replies.ReadBytes('\n')
+	for lines := bufio.NewReaderSize(s.conn, 64<<10); ; {
+		line, err := lines.ReadBytes('\n')
 		if err != nil {
 			break
 		}
+		var answered jsonrpc.ID
 		if e := readEnvelope(line); e.isReply {
-			s.settle(e.id)
+			answered = parseID(e.id)
+			s.settle(answered)
 		}
-		b.write(line)
+		b.client.answer(answered, line)
 	}
-	for id, method := range s.drop() {
-		b.fail(id, method, droppedMessage)
+	unanswered, frozen := s.drop()
+	reason := droppedMessage
+	if frozen != nil {
+		reason = "This call may or may not have taken effect: " + frozen.Error()
+	}
+	for id, method := range unanswered {
+		b.fail(id, method, reason)
 	}
 }
 
@@ -119,93 +162,13 @@ func (b *bridge) fail(id jsonrpc.ID, method, reason string) {
 		b.reply(&jsonrpc.Response{ID: id, Error: &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: reason}})
 		return
 	}
-	result, _ := json.Marshal(&mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: reason}}})
+	// MCP requires resultType from 2026-07-28 on, and allows it before.
+	result, _ := json.Marshal(map[string]any{"content": []mcp.Content{&mcp.TextContent{Text: reason}}, "isError": true, "resultType": "complete"})
 	b.reply(&jsonrpc.Response{ID: id, Result: result})
 }
 
 func (b *bridge) reply(response *jsonrpc.Response) {
 	if line, err := jsonrpc.EncodeMessage(response); err == nil {
-		b.write(append(line, '\n'))
+		b.client.answer(response.ID, append(line, '\n'))
 	}
-}
-
-// A failed write means that the client has gone, and then its input ends too.
-func (b *bridge) write(line []byte) {
-	b.outMu.Lock()
-	defer b.outMu.Unlock()
-	_, _ = b.out.Write(line)
-}
-
-func cancelledID(params json.RawMessage) json.RawMessage {
-	var cancelled struct{ RequestID json.RawMessage }
-	_ = json.Unmarshal(params, &cancelled) // the server judges the message
-	return cancelled.RequestID
-}
-
-// stream is one connection to the server, with the calls that it has yet to answer.
-type stream struct {
-	conn  io.ReadWriteCloser
-	ended chan struct{}
-
-	mu       sync.Mutex
-	inFlight map[jsonrpc.ID]string // to the method; nil once dropped
-	draining bool
-}
-
-// send reports whether the stream has taken on the duty to answer. If not, the
-// server has not seen the call.
-func (s *stream) send(request *jsonrpc.Request, line []byte) bool {
-	s.mu.Lock()
-	if s.inFlight == nil {
-		s.mu.Unlock()
-		return false
-	}
-	if request.Method != "subscriptions/listen" { // it lasts as long as the stream
-		s.inFlight[request.ID] = request.Method
-	}
-	s.mu.Unlock()
-
-	if n, err := s.conn.Write(line); err != nil && n == 0 {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		alreadyFailed := s.inFlight == nil
-		delete(s.inFlight, request.ID)
-		return alreadyFailed
-	}
-	return true
-}
-
-func (s *stream) settle(rawID json.RawMessage) {
-	var value any
-	decoder := json.NewDecoder(bytes.NewReader(rawID))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value)
-	id, _ := jsonrpc.MakeID(value) // an unreadable id matches no call
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.inFlight, id)
-	s.closeIfDrained()
-}
-
-func (s *stream) drain() {
-	s.mu.Lock()
-	s.draining = true
-	s.closeIfDrained()
-	s.mu.Unlock()
-	<-s.ended
-}
-
-func (s *stream) closeIfDrained() {
-	if s.draining && len(s.inFlight) == 0 {
-		_ = s.conn.Close()
-	}
-}
-
-func (s *stream) drop() (unanswered map[jsonrpc.ID]string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	unanswered, s.inFlight = s.inFlight, nil
-	_ = s.conn.Close()
-	return unanswered
 }

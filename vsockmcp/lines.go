@@ -37,26 +37,29 @@ func (b *BadLine) Error() string { return b.reason }
 func (b *BadLine) Reply() []byte {
 	line, _ := json.Marshal(struct {
 		Version string          `json:"jsonrpc"`
-		ID      json.RawMessage `json:"id"` // null when it could not be read
+		ID      json.RawMessage `json:"id,omitempty"` // MCP leaves out one that could not be read, where JSON-RPC has null
 		Error   jsonrpc.Error   `json:"error"`
 	}{"2.0", b.id, jsonrpc.Error{Code: b.code, Message: b.reason}})
 	return append(line, '\n')
 }
 
-// Next returns the next message and its line, newline included. After an error
-// of type [*BadLine], reading can go on.
-func (r *Requests) Next() (jsonrpc.Message, []byte, error) {
+// Next returns the next message. After an error of type [*BadLine], reading can go on.
+func (r *Requests) Next() (jsonrpc.Message, error) {
+	line, err := r.nextLine()
+	if err != nil {
+		return nil, err
+	}
+	return decode(line)
+}
+
+// nextLine passes over blank lines, and returns one without its newline.
+func (r *Requests) nextLine() ([]byte, error) {
 	for {
 		line, err := r.line()
-		if err != nil {
-			return nil, nil, err
-		}
 		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
-		if len(line) == 0 {
-			continue
+		if err != nil || len(line) > 0 {
+			return line, err
 		}
-		message, err := decode(line)
-		return message, append(line, '\n'), err
 	}
 }
 
@@ -69,7 +72,7 @@ func decode(line []byte) (jsonrpc.Message, error) {
 	}
 	if line[0] != '{' {
 		return nil, &BadLine{nil, jsonrpc.CodeInvalidRequest,
-			"The line is not a JSON object. Send one JSON-RPC message a line, and no batches."}
+			"The line is not a JSON object. Send one JSON-RPC message a line."}
 	}
 	message, err := jsonrpc.DecodeMessage(line)
 	if err != nil {
@@ -115,31 +118,4 @@ func (r *Requests) skip(start []byte, more bool) error {
 	}
 	return &BadLine{id, jsonrpc.CodeInvalidRequest,
 		fmt.Sprintf("The message is larger than %d MiB. Send less, or put the data in a file and use browser_upload.", MaxMessage>>20)}
-}
-
-type envelope struct {
-	id      json.RawMessage
-	isReply bool
-}
-
-// readEnvelope reads as far as it can, and never into a result, which may be large.
-func readEnvelope(line []byte) (e envelope) {
-	decoder := json.NewDecoder(bytes.NewReader(line))
-	if open, _ := decoder.Token(); open != json.Delim('{') {
-		return e
-	}
-	for {
-		key, err := decoder.Token()
-		if key == "result" || key == "error" {
-			e.isReply = true
-			return e
-		}
-		var value json.RawMessage
-		if err != nil || decoder.Decode(&value) != nil {
-			return e
-		}
-		if key == "id" && (value[0] == '"' || value[0] == '-' || '0' <= value[0] && value[0] <= '9') {
-			e.id = value
-		}
-	}
 }

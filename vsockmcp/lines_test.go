@@ -13,25 +13,26 @@ import (
 
 const goodLine = `{"jsonrpc":"2.0","id":99,"method":"ping"}` + "\n"
 
+func beTheGoodLine() OmegaMatcher { return HaveField("ID.Raw()", BeEquivalentTo(99)) }
+
 func TestBadLinesAreAnsweredAndSkipped(t *testing.T) {
 	big := strings.Repeat("x", MaxMessage+10000)
 	for _, c := range []struct{ line, reply string }{
-		{`hello`, `"id":null,"error":{"code":-32700,"message":"The line is not JSON`},
+		{`hello`, `"2.0","error":{"code":-32700,"message":"The line is not JSON`},
 		{`{"jsonrpc":"2.0","id":4,"method":"ping"`, `"id":4,"error":{"code":-32700`},
 		{`{"jsonrpc":"2.0","id":4,"method":"ping"} {}`, `"id":4,"error":{"code":-32700`},
-		{`[{"jsonrpc":"2.0","id":4,"method":"ping"}]`, `no batches`},
+		{`[]`, `not a JSON object`},
 		{`{"id":"a","method":"ping"}`, `"id":"a","error":{"code":-32600`},
-		{`{"jsonrpc":"2.0","id":{},"method":"ping"}`, `"id":null,"error":{"code":-32600`},
+		{`{"jsonrpc":"2.0","id":{},"method":"ping"}`, `"2.0","error":{"code":-32600`},
 		{`{"jsonrpc":"2.0","id":5,"params":"` + big + `"}`, `"id":5,"error":{"code":-32600,"message":"The message is larger than 16 MiB`},
 		{`{"params":{"id":1,"a":"` + big + `"},"jsonrpc":"2.0","id":6}`, `"id":6,"error"`},
 	} {
 		g, requests := NewWithT(t), NewRequests(strings.NewReader(c.line+"\n"+goodLine))
-		_, _, err := requests.Next()
+		_, err := requests.Next()
 		bad, ok := errors.AsType[*BadLine](err)
 		g.Expect(ok).To(BeTrue(), "%.60s", c.line)
 		g.Expect(string(bad.Reply())).To(ContainSubstring(c.reply))
-		_, line, err := requests.Next()
-		g.Expect(string(line), err).To(Equal(goodLine))
+		g.Expect(requests.Next()).To(beTheGoodLine())
 	}
 }
 
@@ -39,18 +40,17 @@ func TestLinesAsShellsWriteThem(t *testing.T) {
 	g, bare := NewWithT(t), strings.TrimSpace(goodLine)
 	requests := NewRequests(strings.NewReader("\ufeff" + bare + "\r\n\r\n  " + bare))
 	for range 2 {
-		_, line, err := requests.Next()
-		g.Expect(string(line), err).To(Equal(goodLine))
+		g.Expect(requests.Next()).To(beTheGoodLine())
 	}
-	_, _, err := requests.Next()
-	g.Expect(err).To(MatchError(io.EOF))
+	g.Expect(requests.Next()).Error().To(MatchError(io.EOF))
 }
 
 // Whatever comes before it, a good line is read, and every reply is one line of JSON.
 func checkRecovers(t *testing.T, noise string) {
-	g, requests, last := NewWithT(t), NewRequests(strings.NewReader(noise+"\n"+goodLine)), ""
+	g, requests := NewWithT(t), NewRequests(strings.NewReader(noise+"\n"+goodLine))
+	var last any
 	for {
-		_, line, err := requests.Next()
+		message, err := requests.Next()
 		if bad, ok := errors.AsType[*BadLine](err); ok {
 			g.Expect(json.Valid(bad.Reply())).To(BeTrue(), "%q", noise)
 			g.Expect(strings.Count(string(bad.Reply()), "\n")).To(Equal(1))
@@ -59,9 +59,9 @@ func checkRecovers(t *testing.T, noise string) {
 		if err != nil {
 			break
 		}
-		last = string(line)
+		last = message
 	}
-	g.Expect(last).To(Equal(goodLine), "%q", noise)
+	g.Expect(last).To(beTheGoodLine(), "%q", noise)
 }
 
 func TestRecoversFromDamagedLines(t *testing.T) {

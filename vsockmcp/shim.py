@@ -15,7 +15,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from typing import Any, BinaryIO, Dict, Union
+from typing import Any, BinaryIO, Dict, NamedTuple, Union
 
 GENERATED = "{}"
 
@@ -23,11 +23,13 @@ Message = Dict[str, Any]
 CallID = Union[str, int, float]
 
 PROTOCOL_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+COMPLETE = {"resultType": "complete"}  # MCP requires it from 2026-07-28 on, and allows it before
 REDIAL_SECONDS = 0.25
 PATIENCE_SECONDS = 5  # how long after a drop calls still wait for the next connection
 LONGEST_CALL_SECONDS = 60
 
 PARSE_ERROR = -32700
+INVALID_REQUEST = -32600
 INTERNAL_ERROR = -32603
 
 DROPPED = (
@@ -52,27 +54,82 @@ def dial(endpoint: Message) -> socket.socket:
     return connection
 
 
-def parse(line: bytes) -> Message | None:
+def parse(line: bytes) -> Any:
+    """Returns None for a line that is not JSON."""
     try:
-        message = json.loads(line)
+        return json.loads(line)
     except (ValueError, RecursionError):
         return None
-    return message if isinstance(message, dict) else None
 
 
-def field(message: Message, *path: str) -> CallID | None:
+def encode(message: Message) -> bytes:
+    return json.dumps(message).encode() + b"\n"
+
+
+def refusal(value: Any) -> bytes:
+    reason = "The line is not a JSON object. Send one JSON-RPC message a line."
+    code = PARSE_ERROR if value is None else INVALID_REQUEST
+    return encode({"jsonrpc": "2.0", "error": {"code": code, "message": reason}})
+
+
+def field(value: Any, *path: str) -> CallID | None:
     """Returns the string or number at a path, if that is what is there."""
-    value: Any = message
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, (str, int, float)) else None
 
 
+def id_of_call(message: Any) -> CallID | None:
+    return field(message, "id") if field(message, "method") else None
+
+
+class Batch(NamedTuple):
+    owed: set[CallID]
+    lines: list[bytes]
+
+
+class Replies:
+    """Writes whole lines to the client, and gathers the replies to a batch into one."""
+
+    def __init__(self, out: BinaryIO) -> None:
+        self.out = out
+        self.lock = threading.Lock()
+        self.batches: list[Batch] = []
+
+    def gather(self, batch: Batch) -> None:
+        with self.lock:
+            self.batches.append(batch)
+            self.send_if_whole(batch)
+
+    def answer(self, call_id: CallID | None, line: bytes) -> None:
+        """A cancelled call has an empty line."""
+        with self.lock:
+            for batch in self.batches:
+                if call_id in batch.owed:
+                    batch.owed.remove(call_id)
+                    batch.lines.append(line)
+                    return self.send_if_whole(batch)
+            self.write(line)
+
+    def send_if_whole(self, batch: Batch) -> None:
+        if batch.owed:
+            return
+        self.batches.remove(batch)
+        if any(batch.lines):
+            self.write(b"[" + b",".join(line.strip() for line in batch.lines if line) + b"]\n")
+
+    def write(self, line: bytes) -> None:
+        try:
+            self.out.write(line)
+            self.out.flush()
+        except OSError:
+            os._exit(0)  # the client has gone
+
+
 class Shim:
     def __init__(self, config: Message, out: BinaryIO) -> None:
         self.config = config
-        self.out = out
-        self.out_lock = threading.Lock()
+        self.client = Replies(out)
 
         self.state = threading.Condition()  # guards the three below
         self.connection: socket.socket | None = None
@@ -83,23 +140,29 @@ class Shim:
         """Returns when the requests have ended and been answered."""
         threading.Thread(target=self.stay_connected, daemon=True).start()
         for line in requests:
-            if not line.strip():
-                continue
             message = parse(line)
-            if message is None:
-                reason = "The line is not a JSON object. Send one JSON-RPC message a line."
-                self.reply(None, error={"code": PARSE_ERROR, "message": reason})
-            else:
+            if isinstance(message, dict):
                 self.forward(message, line.rstrip() + b"\n")
+            elif isinstance(message, list) and message:
+                self.forward_batch(message)
+            elif line.strip():
+                self.client.answer(None, refusal(message))
         with self.state:
             self.state.wait_for(lambda: not self.in_flight, LONGEST_CALL_SECONDS)
-        self.out_lock.acquire()  # so that the exit cuts no line in half
+        self.client.lock.acquire()  # so that the exit cuts no line in half
+
+    def forward_batch(self, members: list[Any]) -> None:
+        """MCP 2025-03-26 is the one revision whose servers must take batches."""
+        owed = {call_id for call_id in map(id_of_call, members) if call_id is not None}
+        self.client.gather(Batch(owed, [refusal(member) for member in members if not isinstance(member, dict)]))
+        for member in members:
+            if isinstance(member, dict):
+                self.forward(member, encode(member))
 
     def forward(self, message: Message, line: bytes) -> None:
-        method = message.get("method")
-        call_id = field(message, "id") if method else None
+        method, call_id = message.get("method"), id_of_call(message)
         if method == "notifications/cancelled":
-            self.settle(field(message, "params", "requestId"))  # a cancelled call may get no reply
+            self.settle(field(message, "params", "requestId"), b"")  # a cancelled call gets no reply
         with self.state:
             self.state.wait_for(lambda: self.connection, self.dropped_at + PATIENCE_SECONDS - time.monotonic())
             connection = self.connection
@@ -129,12 +192,11 @@ class Shim:
             for line in replies:
                 if not line.endswith(b"\n"):
                     return  # the client never sees half a message
-                self.write(line)
-                reply = parse(line)
-                if reply and "method" not in reply:
-                    self.settle(field(reply, "id"))
+                message = parse(line)
+                self.settle(None if field(message, "method") else field(message, "id"), line)
 
-    def settle(self, call_id: CallID | None) -> None:
+    def settle(self, call_id: CallID | None, line: bytes) -> None:
+        self.client.answer(call_id, line)
         with self.state:
             if call_id is not None and call_id in self.in_flight:
                 del self.in_flight[call_id]
@@ -161,24 +223,16 @@ class Shim:
                 "instructions": self.config["instructions"],
             })
         elif method == "tools/list":
-            self.reply(call_id, result={"tools": self.config["tools"]})
+            self.reply(call_id, result={**COMPLETE, "ttlMs": 0, "cacheScope": "public", "tools": self.config["tools"]})
         elif method == "ping":
             self.reply(call_id, result={})
         elif method == "tools/call":  # clients show a result, unlike an error, to the model
-            self.reply(call_id, result={"isError": True, "content": [{"type": "text", "text": reason}]})
+            self.reply(call_id, result={**COMPLETE, "isError": True, "content": [{"type": "text", "text": reason}]})
         else:
             self.reply(call_id, error={"code": INTERNAL_ERROR, "message": reason})
 
     def reply(self, call_id: CallID | None, **outcome: Message) -> None:
-        self.write(json.dumps({"jsonrpc": "2.0", "id": call_id, **outcome}).encode() + b"\n")
-
-    def write(self, line: bytes) -> None:
-        with self.out_lock:
-            try:
-                self.out.write(line)
-                self.out.flush()
-            except OSError:
-                os._exit(0)  # the client has gone
+        self.client.answer(call_id, encode({"jsonrpc": "2.0", "id": call_id, **outcome}))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -96,7 +97,7 @@ func TestShimListsItsToolsWithNoHarness(t *testing.T) {
 	r.Expect(initialized.Result.Instructions).To(Equal(awkwardText))
 	r.Expect(initialized.Result.ProtocolVersion).To(Equal("2025-06-18"))
 	r.Expect(r.client.hear()).To(ContainSubstring("browser_click"))
-	r.Expect(r.client.hear()).To(ContainSubstring("the call was not made"))
+	r.Expect(r.client.hear()).To(And(ContainSubstring("the call was not made"), ContainSubstring(`"resultType": "complete"`)))
 
 	harness := r.accept()
 	r.client.say(shimCall("4", "tools/call"))
@@ -125,7 +126,7 @@ func TestShimFailsACallInFlightAndNeverRepeatsIt(t *testing.T) {
 func TestShimOutlivesBadLinesAndAnswersBeforeItExits(t *testing.T) {
 	r := startShim(t)
 	harness := r.accept()
-	r.client.say("\r\nnonsense\n[1]\n\xff\n")
+	r.client.say("\r\nnonsense\n[]\n\xff\n")
 	for range 3 {
 		r.Expect(r.client.hear()).To(ContainSubstring("not a JSON object"))
 	}
@@ -136,4 +137,23 @@ func TestShimOutlivesBadLinesAndAnswersBeforeItExits(t *testing.T) {
 	harness.say(`{"jsonrpc":"2.0","id":7,"result":{}}` + "\n")
 	r.Expect(r.client.hear()).To(ContainSubstring(`"id":7`))
 	r.Expect(r.cmd.Wait()).To(Succeed())
+}
+
+func TestShimGivesABatchOneLineWhateverBecomesOfItsCalls(t *testing.T) {
+	r := startShim(t)
+	harness := r.accept()
+	const cancel = `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":2}}`
+	r.client.say("[" + strings.Join(strings.Fields(shimCall("1", "tools/call")+shimCall("2", "tools/call")+shimCall("3", "tools/call")), ",") + ",7]\n")
+	r.client.say("[" + cancel + "]\n")
+	r.Expect(harness.hear()).To(MatchJSON(shimCall("1", "tools/call")))
+	for range 3 {
+		harness.hear()
+	}
+	harness.say(`{"jsonrpc":"2.0","id":1,"result":{}}` + "\n")
+	r.Expect(harness.Close()).To(Succeed())
+
+	var replies []struct{ ID, Result, Error any }
+	r.Expect(json.Unmarshal([]byte(r.client.hear()), &replies)).To(Succeed())
+	r.Expect(replies).To(HaveExactElements(
+		HaveField("Error", Not(BeNil())), HaveField("ID", 1.0), And(HaveField("ID", 3.0), HaveField("Result", HaveKey("isError")))))
 }

@@ -2,6 +2,7 @@ package harness_test
 
 import (
 	"bufio"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/url"
@@ -71,7 +72,7 @@ var _ = Describe("porthole mcp", Ordered, ContinueOnFailure, func() {
 		w := openWire(project)
 		for _, bad := range [][2]string{
 			{"not json", "not JSON"},
-			{`[]`, "no batches"},
+			{`[]`, "not a JSON object"},
 			{`{"id":1,"method":"ping"}`, `"id":1,"error"`},
 			{`{"jsonrpc":"2.0","id":1,"method":"tools/lisp"}`, "-32601"},
 			{`{"jsonrpc":"2.0","id":1,"method":"tools/call"}`, "params"},
@@ -87,6 +88,13 @@ var _ = Describe("porthole mcp", Ordered, ContinueOnFailure, func() {
 			Expect(w.ask(bad[0])).To(And(MatchRegexp(bad[1]), MatchRegexp(`"error":|"isError":true`)))
 			Expect(w.ask(callLine(2, "browser_evaluate", `{"expression":"6*7"}`))).To(MatchRegexp(`"id":2,"result".*42`))
 		}
+	})
+
+	It("answers a batch, which MCP 2025-03-26 allows, with one line", func() {
+		batch := "[" + callLine(1, "browser_evaluate", `{"expression":"6*7"}`) + `,{"jsonrpc":"2.0","id":2,"method":"ping"}]`
+		var replies []struct{ ID int }
+		Expect(json.Unmarshal([]byte(openWire(project).ask(batch)), &replies)).To(Succeed())
+		Expect(replies).To(ConsistOf(HaveField("ID", 1), HaveField("ID", 2)))
 	})
 
 	It("runs calls in the order in which they were sent, and answers them all before it exits", func() {

@@ -120,6 +120,31 @@ var _ = Describe("The harness", func() {
 		Expect(agent.Fails("browser_list_tabs", nil)).To(MatchRegexp("install.* bubblewrap"))
 	})
 
+	It("that is frozen is named by every command, with the way out, and goes on when it is resumed", func() {
+		project, shop := home.Workspace(), newShop()
+		agent := project.Agent()
+		agent.Navigate(shop.URL("/login?ada"))
+		harness, inFlight := home.HarnessPID(), hang(agent, shop)
+		wayOut := ContainSubstring("kill -CONT %d", harness)
+
+		Expect(syscall.Kill(harness, syscall.SIGSTOP)).To(Succeed())
+		DeferCleanup(func() { _ = syscall.Kill(harness, syscall.SIGCONT) })
+		var commands sync.WaitGroup
+		for _, line := range []string{"status", "stop", "call list_tabs", "doctor", "mcp", "serve", "run true"} {
+			commands.Go(func() {
+				defer GinkgoRecover()
+				result := project.Run(strings.Fields(line)...)
+				Expect(result.Stdout+result.Stderr).To(wayOut, line)
+				Expect(result.Code).To(Equal(1), line)
+			})
+		}
+		commands.Wait()
+		Expect(inFlight.Wait().Failure()).To(And(wayOut, ContainSubstring("may or may not have taken effect")))
+
+		Expect(syscall.Kill(harness, syscall.SIGCONT)).To(Succeed())
+		Expect(agent.Navigate(shop.URL("/account"))).To(And(ContainSubstring("Signed in as ada"), Not(ContainSubstring("is new"))))
+	})
+
 	Describe("of an older build", func() {
 		var newer func(args ...string) rig.Result
 		BeforeEach(func() {

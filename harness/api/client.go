@@ -60,6 +60,12 @@ func Route(path, workspace string) string {
 
 // Do sends in as JSON and decodes the reply into out. Either may be nil.
 func (c *Client) Do(ctx context.Context, method, route string, in, out any) error {
+	ctx, done := c.whileAwake(ctx)
+	defer done()
+	return c.do(ctx, method, route, in, out)
+}
+
+func (c *Client) do(ctx context.Context, method, route string, in, out any) error {
 	request, err := newRequest(ctx, method, route, in)
 	if err != nil {
 		return err
@@ -84,6 +90,8 @@ func (c *Client) Do(ctx context.Context, method, route string, in, out any) erro
 // Stream posts in as JSON to a route that answers by becoming a byte stream.
 // The context bounds the opening only.
 func (c *Client) Stream(ctx context.Context, route string, in any) (net.Conn, error) {
+	ctx, done := c.whileAwake(ctx)
+	defer done()
 	request, err := newRequest(ctx, http.MethodPost, route, in)
 	if err != nil {
 		return nil, err

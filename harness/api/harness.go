@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 )
@@ -83,12 +84,24 @@ func (c *Client) Status(ctx context.Context) (Status, error) {
 	return status, err
 }
 
+// stopTimeout leaves room for the last save of each profile, in emulated machines too.
+const stopTimeout = 2 * time.Minute
+
 // Stop shuts the harness down, and returns once its machines are gone.
 func (c *Client) Stop(ctx context.Context, request StopRequest) error {
+	// A frozen harness would obey when it is resumed, long after this has failed.
+	if _, err := c.Harness(ctx); err != nil {
+		return err
+	}
 	if err := c.Do(ctx, http.MethodPost, PathStop, request, nil); err != nil {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
+	defer cancel()
 	lock, err := c.home.lock(ctx, harnessLock)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return c.home.frozen()
+	}
 	if err != nil {
 		return err
 	}

@@ -8,21 +8,12 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
-const (
-	harnessLock = "harness.lock" // held by the harness for its whole life
-	startLock   = "start.lock"   // held by the client that is starting one
-
-	lockPoll     = 5 * time.Millisecond
-	startTimeout = 45 * time.Second
-)
+const startTimeout = 45 * time.Second
 
 // OnDemandFlag is the flag of `porthole serve` that [Connect] starts it with.
 // Such a harness writes why it cannot start to descriptor [ReadyFD], and closes
@@ -126,39 +117,4 @@ func (c *Client) spawn(ctx context.Context, executable string) error {
 		return errors.New(string(failure))
 	}
 	return context.Cause(ctx)
-}
-
-// Own makes the caller the home's only harness until it closes the result. It
-// waits for one that is shutting down, and fails if one is serving.
-func (h Home) Own(ctx context.Context) (io.Closer, error) {
-	if err := h.Prepare(); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	lock := flock.New(filepath.Join(h.RunDir(), harnessLock))
-	for {
-		if locked, err := lock.TryLock(); locked || err != nil {
-			return lock, err
-		}
-		if other, err := NewClient(h).Harness(ctx); err == nil {
-			return nil, fmt.Errorf("a harness (pid %d) is already running in %s: run `porthole stop` first", other.PID, h.Dir)
-		}
-		select {
-		case <-ctx.Done():
-			return nil, fmt.Errorf("another harness holds %s and does not answer: end that process", lock.Path())
-		case <-time.After(lockPoll):
-		}
-	}
-}
-
-func (h Home) lock(ctx context.Context, name string) (io.Closer, error) {
-	if err := h.Prepare(); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(h.RunDir(), name))
-	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
-		return nil, fmt.Errorf("waiting for %s: %w", lock.Path(), err)
-	}
-	return lock, nil
 }

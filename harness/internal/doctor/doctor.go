@@ -108,9 +108,6 @@ func (p Patient) checks() []check {
 }
 
 func (p Patient) harness(ctx context.Context) (string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout,
-		fmt.Errorf("it does not answer: end its process, whose pid is in %s", p.Home.LogFile()))
-	defer cancel()
 	harness, err := api.NewClient(p.Home).Harness(ctx)
 	if errors.Is(err, api.ErrNotRunning) {
 		return "not running; it starts when it is needed", nil

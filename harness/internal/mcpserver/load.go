@@ -17,8 +17,13 @@ const (
 // load is the calls of a stream that have not been answered.
 type load struct {
 	mu    sync.Mutex
-	sizes map[jsonrpc.ID]int
+	calls map[jsonrpc.ID]*pending
 	bytes int
+}
+
+type pending struct {
+	bytes     int
+	cancelled bool
 }
 
 // take returns the reply to a call for which there is no room.
@@ -26,15 +31,15 @@ func (l *load) take(call *jsonrpc.Request) (refusal *jsonrpc.Response) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	reason := ""
-	if _, inUse := l.sizes[call.ID]; inUse {
+	if l.calls[call.ID] != nil {
 		reason = "A call with this id is in flight already. Give each call an id of its own."
-	} else if len(l.sizes) >= maxCalls || l.bytes+len(call.Params) > maxCallBytes {
+	} else if len(l.calls) >= maxCalls || l.bytes+len(call.Params) > maxCallBytes {
 		reason = fmt.Sprintf("A client may have %d calls or %d MiB in flight. Wait for some replies.", maxCalls, maxCallBytes>>20)
 	}
 	if reason != "" {
 		return &jsonrpc.Response{ID: call.ID, Error: &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: reason}}
 	}
-	l.sizes[call.ID] = len(call.Params)
+	l.calls[call.ID] = &pending{bytes: len(call.Params)}
 	l.bytes += len(call.Params)
 	return nil
 }
@@ -42,6 +47,22 @@ func (l *load) take(call *jsonrpc.Request) (refusal *jsonrpc.Response) {
 func (l *load) release(id jsonrpc.ID) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.bytes -= l.sizes[id]
-	delete(l.sizes, id)
+	if call := l.calls[id]; call != nil {
+		l.bytes -= call.bytes
+		delete(l.calls, id)
+	}
+}
+
+func (l *load) cancel(id jsonrpc.ID) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if call := l.calls[id]; call != nil {
+		call.cancelled = true
+	}
+}
+
+func (l *load) isCancelled(id jsonrpc.ID) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.calls[id] != nil && l.calls[id].cancelled
 }

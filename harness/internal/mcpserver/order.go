@@ -31,6 +31,12 @@ func Queued(ctx context.Context) {
 	}
 }
 
+// OnQueued is for a call that arrives by another way than this server. [Queued]
+// on the returned context calls queued, perhaps more than once.
+func OnQueued(ctx context.Context, queued func()) context.Context {
+	return context.WithValue(ctx, queuedKey{}, queued)
+}
+
 func (a *arrivals) add(id jsonrpc.ID) {
 	a.mu.Lock()
 	defer a.mu.Unlock()

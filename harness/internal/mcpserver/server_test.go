@@ -71,6 +71,16 @@ func TestCallsStartInOrderRunTogetherAndEndWithTheStream(t *testing.T) {
 	})
 }
 
+func TestACancelledCallGetsNoReplyAndFreesItsID(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, _ := connect(t.Context(), func(ctx context.Context, _ string) { <-ctx.Done() })
+		fmt.Fprint(client, callLine(1, "tool"), `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`+"\n")
+		synctest.Wait()
+		fmt.Fprintln(client, `{"jsonrpc":"2.0","id":1,"method":"ping"}`)
+		NewWithT(t).Expect(bufio.NewReader(client).ReadString('\n')).To(MatchJSON(`{"jsonrpc":"2.0","id":1,"result":{}}`))
+	})
+}
+
 func TestAFloodOfCallsIsRefused(t *testing.T) {
 	g := NewWithT(t)
 	client, _ := connect(t.Context(), func(ctx context.Context, _ string) { <-ctx.Done() })

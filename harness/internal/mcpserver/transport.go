@@ -35,7 +35,7 @@ type transport struct {
 }
 
 func newTransport(stream io.ReadWriteCloser) *transport {
-	return &transport{stream: stream, requests: vsockmcp.NewRequests(stream), load: load{sizes: map[jsonrpc.ID]int{}}}
+	return &transport{stream: stream, requests: vsockmcp.NewRequests(stream), load: load{calls: map[jsonrpc.ID]*pending{}}}
 }
 
 func (t *transport) Connect(context.Context) (mcp.Connection, error) { return t, nil }
@@ -59,12 +59,15 @@ func (t *transport) Read(context.Context) (jsonrpc.Message, error) {
 // next answers what it refuses, and returns the first message that it does not.
 func (t *transport) next() (jsonrpc.Message, error) {
 	for {
-		message, _, err := t.requests.Next()
+		message, err := t.requests.Next()
 		if bad, ok := errors.AsType[*vsockmcp.BadLine](err); ok {
 			if err := t.writeLine(bad.Reply(), func() {}); err != nil {
 				return nil, err
 			}
 			continue
+		}
+		if id, ok := vsockmcp.Cancellation(message); ok {
+			t.load.cancel(id)
 		}
 		call, ok := message.(*jsonrpc.Request)
 		if !ok || !call.IsCall() {
@@ -103,6 +106,10 @@ func (t *transport) Write(_ context.Context, message jsonrpc.Message) error {
 		return nil
 	}
 	t.arrivals.remove(response.ID)
+	if t.load.isCancelled(response.ID) { // the SDK answers such a call, which MCP forbids
+		t.load.release(response.ID)
+		return nil
+	}
 	return t.write(response, func() { t.load.release(response.ID) })
 }
 
