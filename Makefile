@@ -11,7 +11,8 @@ NPM_STAMP := node_modules/.package-lock.json
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: conformance app page install dist contract bench-pane help demo check setup build cross test e2e lint format docs docs-fresh bench soak clean
+.PHONY: help demo check setup build page install dist app contract cross test e2e lint vulnerabilities format docs docs-fresh \
+	bench bench-pane conformance soak clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile
@@ -79,6 +80,9 @@ e2e: build $(foreach suite,$(filter apps bundlers,$(SUITES)),e2e/$(suite)/$(NPM_
 lint: $(NPM_STAMP) ## Run every linter
 	ci/lint
 
+vulnerabilities: ## Check the programs, and the Go that builds them, with govulncheck (VULNDB=URL)
+	ci/tool golang.org/x/vuln/cmd/govulncheck@v1.11.0 $(if $(VULNDB),-db "$(VULNDB)") $(COMMANDS)
+
 format: $(NPM_STAMP) ## Format Go, TypeScript, CSS and JSON
 	ci/golangci-lint fmt
 	node_modules/.bin/biome check --write
@@ -96,9 +100,9 @@ bench: build e2e/bench/$(NPM_STAMP) ## Measure speed and memory (PARTS=peers,pag
 bench-pane: build ## Measure the pane: from a key press to its pixel, and scrolling
 	go test -count 1 -v -tags bench ./e2e/pane -ginkgo.label-filter bench
 
-conformance: build ## Run the official MCP conformance suite and Inspector (needs Node.js 22)
-	npm install --prefix .cache/conformance --ignore-scripts @modelcontextprotocol/conformance@0.1.16 @modelcontextprotocol/inspector@2.19.0
-	go test -count 1 -v -tags conformance ./e2e/harness -ginkgo.focus 'official MCP tools'
+conformance: build ## Run the official MCP conformance suite and Inspector (needs Node.js 22, or micromamba)
+	ci/with-new-node $(MAKE) --no-print-directory e2e/harness/$(NPM_STAMP)
+	ci/with-new-node go test -count 1 -v -tags conformance ./e2e/harness -ginkgo.focus 'official MCP tools'
 
 soak: build ## Run the long, seeded fault test (SEED=1 SCALE=0.05 WORKSPACES=8)
 	go test -count 1 -timeout 90m -v -tags soak ./e2e/soak $(if $(SEED),-seed $(SEED)) $(if $(SCALE),-scale $(SCALE)) $(if $(WORKSPACES),-workspaces $(WORKSPACES))

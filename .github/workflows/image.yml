@@ -24,7 +24,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x
+          check-latest: true
       - name: Install the tools
         run: |
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0

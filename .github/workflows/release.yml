@@ -24,7 +24,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x
+          check-latest: true
       - uses: actions/setup-node@v4
         with:
           node-version: 22
@@ -43,6 +44,7 @@ jobs:
           security set-key-partition-list -S apple-tool:,apple: -k "$PASSWORD" "$keychain" >/dev/null
           security list-keychains -d user -s "$keychain"
           echo "SIGNING_IDENTITY=Developer ID Application" >>"$GITHUB_ENV"
+      - run: make vulnerabilities
       - run: make dist
       - name: Notarize the apps
         if: env.NOTARIZE == 'true'

@@ -39,7 +39,7 @@ var _ = Describe("The official MCP tools", Ordered, ContinueOnFailure, func() {
 	run := func(program string, args ...string) string {
 		GinkgoHelper()
 		cmd := project.Command(GinkgoT().Context(), args...)
-		cmd.Path = rig.Path(".cache/conformance/node_modules/.bin", program)
+		cmd.Path = rig.Path("e2e/harness/node_modules/.bin", program)
 		return rig.Finish(cmd).OK()
 	}
 
