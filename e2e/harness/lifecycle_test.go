@@ -26,12 +26,12 @@ var _ = Describe("A browser", func() {
 	Describe("that is idle", func() {
 		It("is suspended, uses no CPU, and resumes with its page; never during a call", func() {
 			call := hang(agent, shop)
-			set(project, "suspend_after", "100ms")
-			Consistently(browserOf(project), 400*time.Millisecond).Should(BeEquivalentTo("running"))
+			project.Set("suspend_after", "100ms")
+			Consistently(project.BrowserState, 400*time.Millisecond).Should(BeEquivalentTo("running"))
 			call.Cancel()
 
 			agent.Evaluate("window.kept = 'still here'; setInterval(() => { for (let i = 0; i < 1e7; i++); }, 20)")
-			Eventually(browserOf(project)).Should(BeEquivalentTo("suspended"))
+			Eventually(project.BrowserState).Should(BeEquivalentTo("suspended"))
 			chromium := proc.Matching(firstMachine(project.Home), "--type=")
 			Eventually(func(g Gomega) { // a process takes a moment to stop
 				used := proc.CPU(chromium...)
@@ -44,15 +44,15 @@ var _ = Describe("A browser", func() {
 
 		It("outlasts the short limit for a connected agent, is then torn down, and the next reply says what was open", func() {
 			machine := firstMachine(project.Home)
-			set(project, "teardown_after", "1ms")
-			Consistently(browserOf(project), 300*time.Millisecond).ShouldNot(BeEquivalentTo("none"))
+			project.Set("teardown_after", "1ms")
+			Consistently(project.BrowserState, 300*time.Millisecond).ShouldNot(BeEquivalentTo("none"))
 
-			set(project, "unattended_teardown_after", "1ms")
-			Eventually(browserOf(project)).Should(BeEquivalentTo("none"))
+			project.Set("unattended_teardown_after", "1ms")
+			Eventually(project.BrowserState).Should(BeEquivalentTo("none"))
 			Expect(living(machine)).To(BeEmpty())
 			Expect(project.Home.Status().Workspaces).To(ConsistOf(HaveField("Ports", BeEmpty())))
 
-			set(project, "unattended_teardown_after", "1h")
+			project.Set("unattended_teardown_after", "1h")
 			Expect(agent.Navigate(shop.URL("/account"))).To(And(
 				HavePrefix("The browser is new"), ContainSubstring(shop.URL("/login?ada")), ContainSubstring("Signed out")))
 			Expect(agent.Snapshot()).NotTo(ContainSubstring("is new"))
@@ -105,13 +105,14 @@ var _ = Describe("A browser", func() {
 			Eventually(living).WithArguments(machines).Should(BeEmpty())
 
 			Expect(agent.Navigate(shop.URL("/account"))).To(And(HavePrefix("The browser is new"), ContainSubstring("Signed out")))
-			Expect(project.Run("call", "list_tabs").OK()).To(HavePrefix("The browser is new"))
+			Expect(project.Run("call", "evaluate", "expression=6*7")).To(And(
+				HaveField("Stdout", "42\n"), HaveField("Stderr", HavePrefix("The browser is new")), HaveField("Code", 0)))
 			Expect(shop.Told()).To(HaveLen(1), "the call in flight ran twice")
 		})
 
 		It("with its harness while suspended leaves nothing behind", func() {
-			set(project, "suspend_after", "1ms")
-			Eventually(browserOf(project)).Should(BeEquivalentTo("suspended"))
+			project.Set("suspend_after", "1ms")
+			Eventually(project.BrowserState).Should(BeEquivalentTo("suspended"))
 			machine := firstMachine(project.Home)
 			kill(project.Home.HarnessPID())
 			Eventually(living).WithArguments(machine).Should(BeEmpty())

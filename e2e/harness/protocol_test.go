@@ -115,16 +115,16 @@ var _ = Describe("porthole mcp", Ordered, ContinueOnFailure, func() {
 
 	It("frees the browser when a call is cancelled or its client is killed", func() {
 		site, project := rig.ServePage(""), rig.NewHome().Workspace()
-		set(project, "suspend_after", "100ms")
+		project.Set("suspend_after", "100ms")
 		cmd := project.Command(GinkgoT().Context(), "mcp")
 		agent := rig.Connect(cmd)
 		agent.Navigate(site.URL("/"))
 
 		hang(agent, site).Cancel()
-		Eventually(browserOf(project)).Should(BeEquivalentTo("suspended"))
+		Eventually(project.BrowserState).Should(BeEquivalentTo("suspended"))
 		hang(agent, site)
 		Expect(cmd.Process.Kill()).To(Succeed())
-		Eventually(browserOf(project)).Should(BeEquivalentTo("suspended"))
+		Eventually(project.BrowserState).Should(BeEquivalentTo("suspended"))
 		Expect(project.Home.Status().Workspaces).To(ConsistOf(HaveField("Agents", 0)))
 	})
 

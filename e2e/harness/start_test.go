@@ -3,6 +3,7 @@ package harness_test
 import (
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -69,6 +70,17 @@ var _ = Describe("The harness", func() {
 		Eventually(serving).Should(gexec.Exit(0))
 		Expect(living(machine)).To(BeEmpty())
 		Expect(serving.Out).NotTo(gbytes.Say("."))
+	})
+
+	It("outlasts a hang-up under nohup", func(ctx SpecContext) {
+		cmd := exec.CommandContext(ctx, "nohup", rig.Binary("porthole"), "serve")
+		cmd.Env = home.Env
+		serving, err := gexec.Start(cmd, GinkgoWriter, GinkgoWriter)
+		Expect(err).NotTo(HaveOccurred())
+		Eventually(serving.Err).Should(gbytes.Say("msg=listening"))
+		serving.Signal(syscall.SIGHUP)
+		Expect(home.Workspace().Run("call", "evaluate", "expression=6*7").OK()).To(Equal("42\n"))
+		Expect(home.HarnessPID()).To(Equal(cmd.Process.Pid))
 	})
 
 	It("reports its state, opens no TCP port, and stops with its machines", func() {

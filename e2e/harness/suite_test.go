@@ -12,30 +12,10 @@ import (
 
 	"porthole/e2e/internal/proc"
 	"porthole/e2e/internal/rig"
-	"porthole/harness/api"
 )
 
 func TestMain(m *testing.M)    { rig.Main(m) }
 func TestHarness(t *testing.T) { rig.Run(t, "Harness") }
-
-// browserOf returns a function for Eventually. It asks the API, which is cheaper than a command.
-func browserOf(project *rig.Workspace) func() api.BrowserState {
-	client := api.NewClient(api.Home{Dir: project.Home.Dir})
-	return func() api.BrowserState {
-		status, _ := client.Status(GinkgoT().Context())
-		for _, workspace := range status.Workspaces {
-			if workspace.Folder == project.Dir {
-				return workspace.Browser
-			}
-		}
-		return ""
-	}
-}
-
-func set(project *rig.Workspace, key, value string) {
-	GinkgoHelper()
-	project.Run("settings", "set", key, value, "--yes").OK()
-}
 
 // newShop serves a site whose /account says who signed in at /login?NAME.
 func newShop() *rig.Site {

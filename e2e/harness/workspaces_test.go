@@ -43,15 +43,15 @@ var _ = Describe("Workspaces", func() {
 
 	It("are refused a browser beyond the cap, until there is room", func() {
 		first, second := home.Workspace(), home.Workspace()
-		set(first, "max_browsers", "1")
+		first.Set("max_browsers", "1")
 		holder, latecomer := first.Agent(), second.Agent()
 		holder.Navigate(shop.URL("/"))
 		Expect(latecomer.Fails("browser_list_tabs", nil)).To(ContainSubstring("porthole settings set max_browsers 2"))
 		Expect(holder.Evaluate("document.title")).To(ContainSubstring("Shop"))
 
 		holder.Close()
-		set(first, "teardown_after", "1ms")
-		Eventually(browserOf(first)).Should(BeEquivalentTo("none"))
+		first.Set("teardown_after", "1ms")
+		Eventually(first.BrowserState).Should(BeEquivalentTo("none"))
 		Expect(latecomer.Navigate(shop.URL("/"))).To(ContainSubstring("Welcome"))
 	})
 })
@@ -81,7 +81,7 @@ var _ = Describe("Settings", func() {
 		fetch()
 		Expect(backend.Requests()).To(BeEmpty())
 
-		set(project, "uploads", "true")
+		project.Set("uploads", "true")
 		files, _ := filepath.Glob(filepath.Join(project.Home.Dir, "settings", "*.toml"))
 		Expect(files).To(HaveLen(1))
 		Expect(os.WriteFile(files[0], []byte("\r\nprots = 1\r\n"), 0o600)).To(Succeed())

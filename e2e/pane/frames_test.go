@@ -75,7 +75,7 @@ var _ = Describe("Frames", func() {
 
 	It("keep the browser awake while they are shown, and let it sleep afterwards", func() {
 		s := watch(redPage)
-		s.workspace.Run("settings", "set", "suspend_after", "100ms").OK()
+		s.workspace.Set("suspend_after", "100ms")
 		status := func() string { return s.workspace.Run("status", "--json").OK() }
 		Consistently(status).WithTimeout(500 * time.Millisecond).WithPolling(100 * time.Millisecond).ShouldNot(ContainSubstring("suspended"))
 		s.person.Click("button", "Toggle browser")

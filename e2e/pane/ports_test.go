@@ -30,7 +30,7 @@ var _ = Describe("A port that a person names", func() {
 		}
 		Expect(agent.Navigate(named.URL("/"))).To(ContainSubstring("In the machine"))
 
-		workspace.Run("settings", "set", "ports", strconv.Itoa(listed.Port)).OK()
+		workspace.Set("ports", strconv.Itoa(listed.Port))
 		agent.Evaluate(fmt.Sprintf("fetch(%q, {mode: 'no-cors'}).then(() => 0)", listed.URL("/?person")))
 		Eventually(machineGot(listed)).Should(ContainSubstring("?person"))
 

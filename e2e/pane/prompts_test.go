@@ -108,6 +108,7 @@ var _ = Describe("What a page asks of the person", func() {
 		s.person.ClickAt(s.person.Page(20, 10))
 		s.person.chooseFile("Choose File…", photo)
 		Eventually(s.person.Text).Should(MatchRegexp(`(?i)uploads.*off`))
+		Expect(s.person.Text()).NotTo(ContainSubstring(`"error"`), "the refusal is shown as words, not as JSON")
 		Expect(s.site.Told()).To(HaveLen(1))
 	})
 })

@@ -1,15 +1,8 @@
 package pane_test
 
 import (
-	"archive/tar"
-	"bytes"
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
 	"net/http"
-	"runtime"
 
-	"github.com/klauspost/compress/zstd"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -19,25 +12,12 @@ import (
 // publishImage serves a well-formed image that boots nothing. Half of its archive comes only when gate is closed.
 func publishImage(gate <-chan struct{}) *rig.Site {
 	GinkgoHelper()
-	sumOf := func(content []byte) map[string]any {
-		return map[string]any{"size": len(content), "sha256": fmt.Sprintf("%x", sha256.Sum256(content))}
-	}
-	var packed bytes.Buffer
-	files, archiver := map[string]any{}, tar.NewWriter(&packed)
-	for _, name := range []string{"kernel", "initrd", "root.erofs"} {
-		files[name] = sumOf([]byte(name))
-		Expect(archiver.WriteHeader(&tar.Header{Name: name, Mode: 0o644, Size: int64(len(name))})).To(Succeed())
-		Expect(archiver.Write([]byte(name))).Error().NotTo(HaveOccurred())
-	}
-	Expect(archiver.Close()).To(Succeed())
-	archive := zstd.EncodeTo(nil, packed.Bytes())
-	manifest, err := json.Marshal(map[string]any{"format": 1, "arch": runtime.GOARCH, "archive": sumOf(archive), "files": files})
-	Expect(err).NotTo(HaveOccurred())
-
-	name, half := "/porthole-image-"+runtime.GOARCH, len(archive)/2
+	image := rig.StandInImage()
+	archive := []byte(image.Read(rig.ArchiveName))
+	half := len(archive) / 2
 	return rig.Serve(rig.Routes{
-		name + ".json": rig.Respond(http.StatusOK, "application/json", string(manifest)),
-		name + ".tar.zst": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		"/" + rig.ManifestName: rig.Respond(http.StatusOK, "application/json", image.Read(rig.ManifestName)),
+		"/" + rig.ArchiveName: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			_, _ = w.Write(archive[:half])
 			_ = http.NewResponseController(w).Flush()
 			select {

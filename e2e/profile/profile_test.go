@@ -43,23 +43,23 @@ var _ = Describe("Stay signed in", func() {
 		site.signIn(agent)
 		refused := workspace.Run("settings", "set", "stay_signed_in", "true")
 		Expect(refused).To(And(HaveField("Code", 1), HaveField("Stderr", ContainSubstring("restarts the workspace's browser"))))
-		staySignedIn(workspace, true)
+		workspace.Set("stay_signed_in", "true")
 		held, reply := site.visit(agent)
 		Expect(held).To(BeZero())
 		Expect(reply).To(ContainSubstring("The browser is new"))
 
 		token := site.signIn(agent)
-		staySignedIn(workspace, false)
+		workspace.Set("stay_signed_in", "false")
 		saved := filesUnder(profiles(home))
 		Expect(site.login(agent)).To(BeZero())
 		site.signIn(agent)
-		staySignedIn(workspace, true)
+		workspace.Set("stay_signed_in", "true")
 		Expect(maps.Equal(filesUnder(profiles(home)), saved)).To(BeTrue())
 		Expect(site.login(agent)).To(Equal(everywhere(token)))
 	})
 
 	Context("when on", func() {
-		BeforeEach(func() { staySignedIn(workspace, true) })
+		BeforeEach(func() { workspace.Set("stay_signed_in", "true") })
 
 		It("keeps cookies, localStorage and IndexedDB through a teardown, and none of it in clear on the disk", func() {
 			token := site.signIn(agent)
@@ -77,12 +77,12 @@ var _ = Describe("Stay signed in", func() {
 			Expect(inClear()).To(ConsistOf(planted))
 
 			setTimings := func(suspend, teardown string) {
-				workspace.Run("settings", "set", "suspend_after", suspend).OK()
-				workspace.Run("settings", "set", "teardown_after", teardown).OK()
-				workspace.Run("settings", "set", "unattended_teardown_after", teardown).OK()
+				workspace.Set("suspend_after", suspend)
+				workspace.Set("teardown_after", teardown)
+				workspace.Set("unattended_teardown_after", teardown)
 			}
 			setTimings("1s", "2s")
-			Eventually(func() []api.Workspace { return home.Status().Workspaces }, rig.Patience, "100ms").Should(HaveEach(HaveField("Browser", api.BrowserNone)))
+			Eventually(workspace.BrowserState, rig.Patience, "100ms").Should(Equal(api.BrowserNone))
 			Expect(inClear()).To(ConsistOf(planted))
 			setTimings("1m", "1h")
 			Expect(site.login(agent)).To(Equal(everywhere(token)))
@@ -90,7 +90,7 @@ var _ = Describe("Stay signed in", func() {
 
 		It("keeps each workspace's login through a restart, until porthole forget erases one with its key", func() {
 			other := home.Workspace()
-			staySignedIn(other, true)
+			other.Set("stay_signed_in", "true")
 			neighbour := other.Agent()
 			token := site.signIn(agent)
 			Expect(site.login(neighbour)).To(BeZero())

@@ -92,11 +92,6 @@ func (s shop) login(agent *rig.Agent) login {
 	return held
 }
 
-func staySignedIn(workspace *rig.Workspace, on bool) {
-	GinkgoHelper()
-	workspace.Run("settings", "set", "stay_signed_in", fmt.Sprint(on), "--yes").OK()
-}
-
 // killEverything gives neither the harness nor any machine the chance to save.
 func killEverything(home *rig.Home, harness int) {
 	GinkgoHelper()

@@ -147,7 +147,7 @@ type usage struct {
 // quietUsage measures the harness once every browser has been torn down.
 func (s *soak) quietUsage(ctx SpecContext) usage {
 	for _, w := range s.workers {
-		w.awaitTeardown(ctx)
+		w.awaitTeardown()
 	}
 	harness, err := s.client.Harness(ctx)
 	Expect(err).NotTo(HaveOccurred())

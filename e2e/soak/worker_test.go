@@ -73,19 +73,16 @@ func newWorker(s *soak, number int) *worker {
 func (w *worker) work(ctx context.Context, calls, lifetimes int) {
 	start := w.calls
 	for lifetime := 1; lifetime <= lifetimes; lifetime++ {
-		w.awaitTeardown(ctx)
+		w.awaitTeardown()
 		for worked := false; !worked || w.calls-start < calls*lifetime/lifetimes; {
 			worked = w.round(ctx) || worked
 		}
 	}
 }
 
-func (w *worker) awaitTeardown(ctx context.Context) {
-	Eventually(func() []api.Workspace {
-		status, _ := w.client.Status(ctx) // A killed harness has no browsers.
-		return status.Workspaces
-	}, 2*time.Minute, 200*time.Millisecond).ShouldNot(ContainElement(And(
-		HaveField("Folder", w.workspace.Dir), HaveField("Browser", Not(Equal(api.BrowserNone))))))
+func (w *worker) awaitTeardown() {
+	// A killed harness has no workspaces.
+	Eventually(w.workspace.BrowserState, 2*time.Minute, 200*time.Millisecond).Should(BeElementOf(api.BrowserNone, api.BrowserState("")))
 }
 
 type step struct {

@@ -45,7 +45,7 @@ var _ = Describe("A browser in a VM", Ordered, func() {
 
 	It("is claimed warm, and keeps its image when another is installed", func() {
 		spare := hypervisors()
-		home.Run("image", "install", standIn()).OK()
+		home.Run("image", "install", rig.StandInImage().Dir).OK()
 		began := time.Now()
 		agent.Do("browser_list_tabs", nil)
 		AddReportEntry("the call that claims it takes", time.Since(began).Round(time.Millisecond).String())
@@ -77,7 +77,7 @@ var _ = Describe("A browser in a VM", Ordered, func() {
 		})
 		site.Handle("/back", http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 			back, _ := io.ReadAll(r.Body)
-			site.Tell(sumOf(back).SHA256)
+			site.Tell(rig.SumOf(back).SHA256)
 		}))
 		listener, err := net.Listen("tcp", public+":0")
 		Expect(err).NotTo(HaveOccurred())
@@ -85,7 +85,7 @@ var _ = Describe("A browser in a VM", Ordered, func() {
 		go func() { _ = http.Serve(listener, site) }()
 
 		agent.Navigate("http://" + listener.Addr().String())
-		Eventually(site.Told, emulatedPatience).Should(ConsistOf(sumOf(body).SHA256))
+		Eventually(site.Told, emulatedPatience).Should(ConsistOf(rig.SumOf(body).SHA256))
 	})
 
 	It("ends with a harness that is killed", func() {

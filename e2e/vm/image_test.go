@@ -1,36 +1,20 @@
 package vm_test
 
 import (
-	"archive/tar"
 	"bytes"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"path/filepath"
-	"runtime"
 	"syscall"
 
-	"github.com/klauspost/compress/zstd"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
 	"porthole/e2e/internal/rig"
 )
-
-const (
-	manifestName = "porthole-image-" + runtime.GOARCH + ".json"
-	archiveName  = "porthole-image-" + runtime.GOARCH + ".tar.zst"
-)
-
-type sum struct {
-	Size   int    `json:"size"`
-	SHA256 string `json:"sha256"`
-}
-
-func sumOf(content []byte) sum { return sum{len(content), fmt.Sprintf("%x", sha256.Sum256(content))} }
 
 func read(elements ...string) []byte {
 	GinkgoHelper()
@@ -39,30 +23,10 @@ func read(elements ...string) []byte {
 	return content
 }
 
-// standIn publishes an image that installs, but that no machine could boot.
-func standIn() string {
-	GinkgoHelper()
-	var plain bytes.Buffer
-	entries, content, files := tar.NewWriter(&plain), []byte("a stand-in"), map[string]sum{}
-	for _, name := range []string{"kernel", "initrd", "root.erofs"} {
-		Expect(entries.WriteHeader(&tar.Header{Name: name, Size: int64(len(content))})).To(Succeed())
-		Expect(entries.Write(content)).Error().NotTo(HaveOccurred())
-		files[name] = sumOf(content)
-	}
-	Expect(entries.Close()).To(Succeed())
-	archive := zstd.EncodeTo(nil, plain.Bytes())
-	manifest, err := json.Marshal(map[string]any{"format": 1, "arch": runtime.GOARCH, "archive": sumOf(archive), "files": files})
-	Expect(err).NotTo(HaveOccurred())
-	folder := &rig.Workspace{Dir: GinkgoT().TempDir()}
-	folder.Write(archiveName, string(archive))
-	folder.Write(manifestName, string(manifest))
-	return folder.Dir
-}
-
 type installed struct {
 	Dir      string
-	Archive  sum
-	Files    map[string]sum
+	Archive  rig.Sum
+	Files    map[string]rig.Sum
 	Versions map[string]string
 }
 
@@ -78,14 +42,14 @@ var _ = Describe("Installing the image", Ordered, ContinueOnFailure, func() {
 		home    *rig.Home
 		server  *rig.Site
 	)
-	BeforeAll(func() { archive = read(builtImage(), archiveName) })
+	BeforeAll(func() { archive = read(builtImage(), rig.ArchiveName) })
 	BeforeEach(func() {
 		home = rig.NewHome()
-		server = rig.Serve(rig.Routes{"/" + manifestName: http.FileServer(http.Dir(builtImage()))})
+		server = rig.Serve(rig.Routes{"/" + rig.ManifestName: http.FileServer(http.Dir(builtImage()))})
 	})
-	serveArchive := func(handler http.HandlerFunc) { server.Handle("/"+archiveName, handler) }
+	serveArchive := func(handler http.HandlerFunc) { server.Handle("/"+rig.ArchiveName, handler) }
 	honestly := http.FileServer(http.Dir(builtImage())).ServeHTTP
-	installOld := func() { home.Run("image", "install", standIn()).OK() }
+	installOld := func() { home.Run("image", "install", rig.StandInImage().Dir).OK() }
 	expectFailure := func(result rig.Result, cause string) {
 		GinkgoHelper()
 		Expect(result.Code).To(Equal(1))
@@ -107,14 +71,14 @@ var _ = Describe("Installing the image", Ordered, ContinueOnFailure, func() {
 			honestly(w, r)
 		})
 		result := home.Run("image", "install", server.URL("/"))
-		Expect(result.OK()).To(ContainSubstring(sumOf(archive).SHA256))
+		Expect(result.OK()).To(ContainSubstring(rig.SumOf(archive).SHA256))
 		Expect(result.Stderr).To(Equal("Downloading\nVerifying\nUnpacking\n"))
 		Expect(server.Told()).To(Equal([]string{fmt.Sprintf("bytes=%d-", half)}))
 
 		image := imageOf(home)
 		Expect(image.Archive.Size).To(BeNumerically("<=", 500_000_000))
 		Expect(image.Versions).To(HaveKeyWithValue("chromium", MatchRegexp(`^\d+\.`)))
-		Expect(sumOf(read(image.Dir, "kernel"))).To(Equal(image.Files["kernel"]))
+		Expect(rig.SumOf(read(image.Dir, "kernel"))).To(Equal(image.Files["kernel"]))
 		Expect(filepath.Glob(filepath.Join(home.Dir, "image", "*-*"))).To(ConsistOf(image.Dir), "no download and no old image is left")
 	})
 

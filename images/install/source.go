@@ -14,8 +14,7 @@ import (
 	"porthole/images/manifest"
 )
 
-// ErrNoSource means that nobody has said where the image is published.
-var ErrNoSource = errors.New("no source is set for the browser image: run `porthole image install URL|DIR`, " +
+var errNoSource = errors.New("no source is set for the browser image: run `porthole image install URL|DIR`, " +
 	"or `porthole settings set image_source URL`. On Linux, `porthole image build DIR` makes one")
 
 // source is a place that holds a manifest and its archive.
@@ -29,7 +28,7 @@ type source interface {
 func parseSource(text string) (source, error) {
 	text = strings.TrimSpace(text)
 	if text == "" {
-		return nil, ErrNoSource
+		return nil, errNoSource
 	}
 	if !strings.Contains(text, "://") {
 		return folder(folderOf(text)), nil

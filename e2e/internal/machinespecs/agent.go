@@ -46,7 +46,7 @@ func (s *story) awaitBrowser(agent *rig.Agent) string {
 func (s *story) idleFor(limit string) {
 	GinkgoHelper()
 	for _, setting := range []string{"suspend_after", "teardown_after", "unattended_teardown_after"} {
-		s.project.Run("settings", "set", setting, limit).OK()
+		s.project.Set(setting, limit)
 	}
 }
 
@@ -131,7 +131,7 @@ func (s *story) agentSpecs() {
 		Expect(s.requests()).To(ContainSubstring("/member cookie=member=ada"))
 
 		s.idleFor("1s")
-		Eventually(browserState, s.patience, "200ms").WithArguments(s.project).Should(Equal(api.BrowserNone))
+		Eventually(s.project.BrowserState, s.patience, "200ms").Should(Equal(api.BrowserNone))
 		s.idleFor("1h")
 
 		Expect(s.awaitBrowser(agent)).To(ContainSubstring(devServerURL+"/before"), "the reply says what was open")

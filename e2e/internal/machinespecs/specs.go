@@ -12,7 +12,6 @@ import (
 	"github.com/onsi/gomega/gbytes"
 
 	"porthole/e2e/internal/rig"
-	"porthole/harness/api"
 )
 
 const (
@@ -93,14 +92,4 @@ func (s *story) shell(in *rig.Workspace, script string) rig.Result {
 	ctx, cancel := context.WithTimeout(context.Background(), s.patience)
 	defer cancel()
 	return rig.Finish(in.Command(ctx, "run", "--", "sh", "-ec", script))
-}
-
-func browserState(of *rig.Workspace) api.BrowserState {
-	GinkgoHelper()
-	for _, workspace := range of.Home.Status().Workspaces {
-		if workspace.Folder == of.Dir {
-			return workspace.Browser
-		}
-	}
-	return ""
 }

@@ -1,7 +1,6 @@
 package rig
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"os"
@@ -79,76 +78,4 @@ func (h *Home) Status() (status api.Status) {
 	GinkgoHelper()
 	Expect(json.Unmarshal([]byte(h.Run("status", "--json").OK()), &status)).To(Succeed())
 	return status
-}
-
-// Workspace is a folder in which commands and agents start.
-type Workspace struct {
-	Home *Home
-	Dir  string
-}
-
-// Workspace makes a new, empty workspace.
-func (h *Home) Workspace() *Workspace {
-	GinkgoHelper()
-	return &Workspace{Home: h, Dir: h.folder("project")}
-}
-
-// Command prepares `porthole args...` in the workspace.
-func (w *Workspace) Command(ctx context.Context, args ...string) *exec.Cmd {
-	GinkgoHelper()
-	cmd := w.Home.Command(ctx, args...)
-	cmd.Dir = w.Dir
-	return cmd
-}
-
-// Run runs `porthole args...` in the workspace, to its end.
-func (w *Workspace) Run(args ...string) Result {
-	GinkgoHelper()
-	ctx, cancel := context.WithTimeout(context.Background(), callLimit)
-	defer cancel()
-	return Finish(w.Command(ctx, args...))
-}
-
-// Path returns the absolute path of a file of the workspace.
-func (w *Workspace) Path(name string) string { return filepath.Join(w.Dir, name) }
-
-// Write makes a file of the workspace, with its parents, and returns its absolute path.
-func (w *Workspace) Write(name, content string) string {
-	GinkgoHelper()
-	path := w.Path(name)
-	Expect(os.MkdirAll(filepath.Dir(path), 0o755)).To(Succeed())
-	Expect(os.WriteFile(path, []byte(content), 0o644)).To(Succeed())
-	return path
-}
-
-// Read returns the content of a file of the workspace.
-func (w *Workspace) Read(name string) string {
-	GinkgoHelper()
-	content, err := os.ReadFile(w.Path(name))
-	Expect(err).NotTo(HaveOccurred())
-	return string(content)
-}
-
-// Result is how a command ended.
-type Result struct {
-	Stdout, Stderr string
-	Code           int // -1 after a signal
-}
-
-// Finish runs a command to its end. A failing exit status is a result, not a failure of the spec.
-func Finish(cmd *exec.Cmd) Result {
-	GinkgoHelper()
-	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	Expect(cmd.Start()).To(Succeed())
-	err := cmd.Wait()
-	GinkgoWriter.Printf("$ %.300s (error: %v)\n%.2000s%.2000s", cmd, err, &stdout, &stderr)
-	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
-}
-
-// OK insists that the command succeeded, and returns its output.
-func (r Result) OK() string {
-	GinkgoHelper()
-	Expect(r.Code).To(BeZero(), "the command failed: %s%s", r.Stdout, r.Stderr)
-	return r.Stdout
 }

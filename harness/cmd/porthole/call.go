@@ -67,12 +67,21 @@ func printResult(cmd *cobra.Command, call api.CallRequest, result api.CallResult
 	if result.IsError {
 		out = cmd.ErrOrStderr()
 	}
-	for _, block := range result.Content {
-		if err := printBlock(out, block, savesImage(call)); err != nil {
+	for i, block := range result.Content {
+		to := out
+		if i == 0 && opensWithNews(result) {
+			to = cmd.ErrOrStderr()
+		}
+		if err := printBlock(to, block, savesImage(call)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// opensWithNews reports whether the first block holds notices and late effects, which are no part of a script's value.
+func opensWithNews(result api.CallResult) bool {
+	return len(result.Content) > 1 && strings.HasSuffix(result.Content[0].Text, "\n")
 }
 
 func printBlock(out io.Writer, block api.Content, saved bool) (err error) {

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -49,6 +51,14 @@ func (c *cli) folder() (string, error) {
 	return dir, err
 }
 
+// folderOrRemote is folder for commands that also take --workspace ssh:HOST or http:TOKEN.
+func (c *cli) folderOrRemote() (string, error) {
+	if workspace.IsRemote(c.workspace) {
+		return c.workspace, nil
+	}
+	return c.folder()
+}
+
 // connect returns a client of the harness, and starts one if none runs.
 func (*cli) connect(ctx context.Context) (*api.Client, error) {
 	home, err := api.FindHome()
@@ -60,6 +70,15 @@ func (*cli) connect(ctx context.Context) (*api.Client, error) {
 		return nil, err
 	}
 	return api.Connect(ctx, home, executable)
+}
+
+// untilSignal ends at Ctrl-C, at SIGTERM and, except under nohup, when the terminal closes.
+func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signal.NotifyContext(ctx, signals...)
 }
 
 func printJSON(out io.Writer, value any) error {

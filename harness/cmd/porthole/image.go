@@ -6,16 +6,12 @@ import (
 	"io"
 	"maps"
 	"os"
-	"os/signal"
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"porthole/harness/api"
 	"porthole/harness/internal/machine/drivers"
@@ -46,7 +42,7 @@ func imageBuildCommand() *cobra.Command {
 		Example: "  porthole image build out && porthole image install out\n  porthole image build --arch arm64 out",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			built, err := build.Build(ctx, args[0], arch, cmd.ErrOrStderr())
 			if err == nil {
@@ -69,7 +65,7 @@ func (c *cli) imageInstallCommand() *cobra.Command {
 		Example: "  porthole image install ./out\n  porthole image install",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			home, source, err := c.imageSource(args)
 			if err != nil {
@@ -139,35 +135,5 @@ func printImage(out io.Writer, m manifest.Manifest, dir string) {
 	fmt.Fprintf(out, "Folder     %s\n", dir)
 	for _, name := range slices.Sorted(maps.Keys(m.Versions)) {
 		fmt.Fprintf(out, "%-10s %s\n", name, m.Versions[name])
-	}
-}
-
-// progressPrinter draws a bar for each stage on a terminal, and elsewhere prints the stage's name.
-type progressPrinter struct {
-	out   *os.File
-	stage string
-	bar   *progressbar.ProgressBar
-}
-
-func (p *progressPrinter) show(now install.Progress) {
-	if now.Stage != p.stage {
-		p.clear()
-		p.stage = now.Stage
-		if now.Total == 0 || !term.IsTerminal(int(p.out.Fd())) {
-			fmt.Fprintln(p.out, now.Stage)
-			return
-		}
-		p.bar = progressbar.NewOptions64(now.Total, progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(now.Stage),
-			progressbar.OptionShowBytes(true), progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond))
-	}
-	if p.bar != nil {
-		_ = p.bar.Set64(now.Done)
-	}
-}
-
-func (p *progressPrinter) clear() {
-	if p.bar != nil {
-		_ = p.bar.Clear()
-		p.bar = nil
 	}
 }

@@ -2,24 +2,12 @@ package main
 
 import (
 	"errors"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"porthole/harness/internal/relay"
-	"porthole/harness/internal/workspace"
 )
-
-// folderOrRemote is folder for commands that also take --workspace ssh:HOST or http:TOKEN.
-func (c *cli) folderOrRemote() (string, error) {
-	if workspace.IsRemote(c.workspace) {
-		return c.workspace, nil
-	}
-	return c.folder()
-}
 
 func (c *cli) relayCommand() *cobra.Command {
 	var remoteEnd bool
@@ -34,7 +22,7 @@ and localhost, uploads and downloads mean their own workspace. The connection is
 made by your ssh, with its configuration, and is made again if it drops.`,
 		Example: "  porthole relay me@devbox\n  porthole relay ssh://me@devbox:2222 --remote-program /opt/bin/porthole",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			if remoteEnd {
 				harness, err := c.connect(ctx)

@@ -6,14 +6,10 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"os/signal"
-	"path/filepath"
-	"runtime/debug"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
-	"gopkg.in/natefinch/lumberjack.v2"
 
 	"porthole/harness/api"
 	"porthole/harness/internal/control"
@@ -21,9 +17,6 @@ import (
 	"porthole/harness/internal/machine/drivers"
 	"porthole/harness/internal/workspace"
 )
-
-// The log takes at most twice this: the file and the one before it.
-const logMegabytes = 5
 
 func (c *cli) serveCommand() *cobra.Command {
 	var (
@@ -47,7 +40,7 @@ token from ` + "`porthole token create`" + `, and /healthz and /metrics beside i
 			if err := http.Check(); err != nil {
 				return usageError{err}
 			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			if !onDemand {
 				return serve(ctx, serveOptions{http: http, echo: cmd.ErrOrStderr(), listening: func() {}})
@@ -126,26 +119,4 @@ func serve(ctx context.Context, options serveOptions) (err error) {
 
 func driverConfig(home api.Home) drivers.Config {
 	return drivers.Config{Name: os.Getenv("PORTHOLE_DRIVER"), ImageDir: home.ImageDir(), RunDir: home.RunDir()}
-}
-
-// openLog also sends a crash's stack to a file, since a harness started on
-// demand has no standard error.
-func openLog(home api.Home, echo io.Writer) (*slog.Logger, io.Closer, error) {
-	dir := filepath.Dir(home.LogFile())
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, nil, err
-	}
-	crashFile := filepath.Join(dir, "crash.log")
-	if info, err := os.Stat(crashFile); err == nil && info.Size() > 0 {
-		_ = os.Rename(crashFile, filepath.Join(dir, "crash.old.log"))
-	}
-	crashes, err := os.OpenFile(crashFile, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := errors.Join(debug.SetCrashOutput(crashes, debug.CrashOptions{}), crashes.Close()); err != nil {
-		return nil, nil, err
-	}
-	file := &lumberjack.Logger{Filename: home.LogFile(), MaxSize: logMegabytes, MaxBackups: 1}
-	return slog.New(slog.NewMultiHandler(slog.NewJSONHandler(file, nil), slog.NewTextHandler(echo, nil))), file, nil
 }

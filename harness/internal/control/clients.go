@@ -14,25 +14,18 @@ const linger = 5 * time.Second
 // clients counts the requests being served. An MCP session or a pane is one long request.
 type clients struct {
 	present atomic.Int32
-	changed chan struct{}
+	changed signal
 }
 
-func newClients() *clients { return &clients{changed: make(chan struct{}, 1)} }
+func newClients() *clients { return &clients{changed: make(signal, 1)} }
 
 func (c *clients) count(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c.present.Add(1)
-		defer c.signal()
+		defer c.changed.raise()
 		defer c.present.Add(-1)
 		next.ServeHTTP(w, r)
 	})
-}
-
-func (c *clients) signal() {
-	select {
-	case c.changed <- struct{}{}:
-	default:
-	}
 }
 
 // unused reports whether the harness has no browser, no terminal in use, and no requests but those that ask.
@@ -41,7 +34,7 @@ func (s *Server) unused(asking int32) bool {
 }
 
 func (s *Server) stopWhenUnused(ctx context.Context) {
-	defer s.workspaces.Watch(s.clients.signal)()
+	defer s.workspaces.Watch(s.clients.changed.raise)()
 	quiet := time.NewTimer(linger)
 	for {
 		select {

@@ -37,25 +37,6 @@ type selection struct {
 	seat *stage.Seat
 }
 
-// signal wakes a goroutine once, however often it is raised meanwhile.
-type signal chan struct{}
-
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
-func (s signal) await(ctx context.Context) bool {
-	select {
-	case <-s:
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
 func (s *Server) paneSession(w http.ResponseWriter, r *http.Request) error {
 	first, err := s.firstWorkspace(r.FormValue("folder"))
 	if err != nil {

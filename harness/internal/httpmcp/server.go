@@ -6,53 +6,17 @@ package httpmcp
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
-	"net/url"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"porthole/harness/internal/farend"
 	"porthole/harness/internal/workspace"
 )
-
-// Options say where and how to listen.
-type Options struct {
-	Address           string
-	CertFile, KeyFile string
-	// Hosts are accepted in a Host header, besides loopback's and the certificate's.
-	Hosts []string
-}
-
-// Check finds what is wrong with the options themselves. The zero value is right.
-func (o Options) Check() error {
-	host, _, err := net.SplitHostPort(o.Address)
-	switch {
-	case o.Address == "" && (o.CertFile+o.KeyFile != "" || len(o.Hosts) > 0):
-		return errors.New("--tls-cert, --tls-key and --allow-host need --http ADDR")
-	case o.Address == "":
-		return nil
-	case err != nil:
-		return fmt.Errorf("--http %q is not a host and a port, such as 127.0.0.1:5831", o.Address)
-	case (o.CertFile == "") != (o.KeyFile == ""):
-		return errors.New("give both --tls-cert and --tls-key")
-	case o.CertFile == "" && !isLoopback(host):
-		return fmt.Errorf("%s is reachable beyond loopback, where tokens need TLS: add --tls-cert and --tls-key, or listen on 127.0.0.1", o.Address)
-	}
-	return nil
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
-}
 
 type server struct {
 	hosts       []string
@@ -112,47 +76,6 @@ func (s *server) routes() http.Handler {
 	mux.Handle("/mcp", s.guard(s.mcp))
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "MCP is at /mcp.", http.StatusNotFound) })
 	return mux
-}
-
-func (s *server) guard(next func(w http.ResponseWriter, r *http.Request, token string)) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !s.answersTo(r.Host) {
-			http.Error(w, "This server does not answer to that Host. Start it with --allow-host NAME.", http.StatusForbidden)
-			return
-		}
-		if !sameOrigin(r) {
-			http.Error(w, "Requests from other origins are refused.", http.StatusForbidden)
-			return
-		}
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		name, ok := s.tokens.verify(strings.TrimSpace(token))
-		if !ok || !strings.EqualFold(scheme, "Bearer") {
-			w.Header().Set("WWW-Authenticate", `Bearer realm="porthole"`)
-			http.Error(w, "Send Authorization: Bearer TOKEN, with a token from `porthole token create NAME`.", http.StatusUnauthorized)
-			return
-		}
-		next(w, r, name)
-	})
-}
-
-func (s *server) answersTo(hostAndPort string) bool {
-	host := hostName(hostAndPort)
-	return isLoopback(host) ||
-		slices.ContainsFunc(s.hosts, func(allowed string) bool { return strings.EqualFold(hostName(allowed), host) }) ||
-		s.certificate != nil && s.certificate.VerifyHostname(host) == nil
-}
-
-func hostName(hostAndPort string) string {
-	return (&url.URL{Host: strings.TrimSpace(hostAndPort)}).Hostname()
-}
-
-// Only browsers send an Origin.
-func sameOrigin(r *http.Request) bool {
-	if _, sent := r.Header["Origin"]; !sent {
-		return true
-	}
-	origin, err := url.Parse(r.Header.Get("Origin"))
-	return err == nil && strings.EqualFold(origin.Host, r.Host)
 }
 
 func (s *server) mcp(w http.ResponseWriter, r *http.Request, token string) {

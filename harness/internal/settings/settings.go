@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/agnivade/levenshtein"
-
-	"porthole/harness/api"
 )
 
 // Settings are the values in force for one workspace.
@@ -37,6 +35,18 @@ func Defaults() Settings {
 		TeardownAfter:           5 * time.Minute,
 		UnattendedTeardownAfter: time.Hour,
 	}
+}
+
+// Setting is one setting with its present value.
+type Setting struct {
+	Key string
+	// Value is a boolean, a number, a string, or a list of numbers or strings.
+	Value any
+	Help  string
+	// Shared settings belong to the harness, not to one workspace.
+	Shared bool
+	// Warning is what a person must agree to before the value changes.
+	Warning string
 }
 
 type declaration struct {
@@ -72,8 +82,8 @@ func (s *Settings) declarations() []declaration {
 }
 
 // List returns every setting with its value.
-func (s Settings) List() []api.Setting {
-	var list []api.Setting
+func (s Settings) List() []Setting {
+	var list []Setting
 	for _, d := range s.declarations() {
 		list = append(list, d.describe())
 	}
@@ -81,10 +91,10 @@ func (s Settings) List() []api.Setting {
 }
 
 // Get returns one setting. The key may be in any case, with hyphens for underscores.
-func (s Settings) Get(key string) (api.Setting, error) {
+func (s Settings) Get(key string) (Setting, error) {
 	d, err := s.find(key)
 	if err != nil {
-		return api.Setting{}, err
+		return Setting{}, err
 	}
 	return d.describe(), nil
 }
@@ -98,8 +108,8 @@ func (s *Settings) Set(key, value string) error {
 	return d.parse(value)
 }
 
-func (d declaration) describe() api.Setting {
-	return api.Setting{Key: d.key, Value: d.field.value(), Help: d.help, Shared: d.shared, Warning: d.warning}
+func (d declaration) describe() Setting {
+	return Setting{Key: d.key, Value: d.field.value(), Help: d.help, Shared: d.shared, Warning: d.warning}
 }
 
 func (d declaration) parse(value string) error {

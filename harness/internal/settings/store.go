@@ -149,7 +149,7 @@ func rewrite(path string, d declaration) error {
 }
 
 // Format writes a setting's value as its file does.
-func Format(setting api.Setting) string {
+func Format(setting Setting) string {
 	text, _ := document{}.with("v", setting.Value) // every field's value has a TOML form
 	return strings.TrimSpace(strings.TrimPrefix(text, "v = "))
 }

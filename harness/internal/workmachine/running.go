@@ -35,7 +35,7 @@ func (s *Shared) start(ctx context.Context) (*running, error) {
 	defer context.AfterFunc(s.life, cancel)()
 
 	began := time.Now()
-	shares, err := s.config.stage()
+	shares, err := s.config.prepareShares()
 	if err != nil {
 		return nil, err
 	}

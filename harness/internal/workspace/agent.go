@@ -57,8 +57,8 @@ func (w *Workspace) listAgents() []*Agent {
 	return slices.Collect(maps.Keys(w.agents))
 }
 
-// Notify opens every agent's next reply with a line.
-func (w *Workspace) Notify(line string) {
+// notify opens every agent's next reply with a line.
+func (w *Workspace) notify(line string) {
 	for _, agent := range w.listAgents() {
 		agent.session.Notify(line)
 	}

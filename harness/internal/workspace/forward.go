@@ -26,8 +26,8 @@ func (w *Workspace) farEnds() (own, machine farend.FarEnd) {
 	return w.farEnd, w.machine
 }
 
-// SetMachine names the far end of the running workspace machine, or nil for none.
-func (w *Workspace) SetMachine(machine farend.FarEnd) {
+// setMachine names the far end of the running workspace machine, or nil for none.
+func (w *Workspace) setMachine(machine farend.FarEnd) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.machine = machine

@@ -5,7 +5,6 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -73,24 +72,6 @@ func (m *Manager) Warm() {
 	if !m.Relays.Remote.Active() {
 		m.pool.Warm()
 	}
-}
-
-// ID returns the ID of a workspace, from its canonical folder or its remote name.
-func ID(identity string) string {
-	sum := sha256.Sum256([]byte(identity))
-	return fmt.Sprintf("%x", sum[:8])
-}
-
-// CanonicalFolder returns the one spelling by which a folder is known.
-func CanonicalFolder(folder string) (string, error) {
-	dir, err := filepath.Abs(folder)
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
-	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
-		return "", fmt.Errorf("the workspace %q is not a folder: give --workspace one that exists", folder)
-	}
-	return dir, nil
 }
 
 // Open returns the workspace of a folder on this host. Callers that have none

@@ -51,9 +51,6 @@ func (m *Manager) ServeMCP(ctx context.Context, stream io.ReadWriteCloser, reque
 	return m.mcp().Serve(ctx, stream, agent)
 }
 
-// TokenPrefix and a token's name make the name of its workspace.
-const TokenPrefix = "http:"
-
 // maxHTTPAgents bounds the sessions that clients abandon, which only time out.
 const maxHTTPAgents = 256
 

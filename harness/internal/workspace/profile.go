@@ -63,7 +63,7 @@ func (s *sidecar) restoreProfile(ctx context.Context) error {
 func (w *Workspace) warnOfProfile(line string) {
 	w.log.Error(line)
 	w.profile.warning.Store(&line)
-	w.Notify(line)
+	w.notify(line)
 	w.manager.changed()
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -14,23 +13,7 @@ import (
 
 const lostToRelay = "The browser is new: it now runs on the computer at the other end of a relay. " + whatIsLost
 
-const remotePrefix = "ssh:"
-
 var errNoRelay = errors.New("the remote host is not connected: run `porthole relay`")
-
-// IsRemote reports whether a name is that of a remote host's workspace, such as
-// "ssh:me@devbox", or of a token's, such as "http:ci".
-func IsRemote(name string) bool {
-	return strings.HasPrefix(name, remotePrefix) || strings.HasPrefix(name, TokenPrefix)
-}
-
-// settingsCommand is how a person on this computer changes the workspace's settings.
-func (w *Workspace) settingsCommand() string {
-	if w.isRemote() {
-		return "porthole settings --workspace " + w.Name
-	}
-	return "porthole settings"
-}
 
 // Relays are a harness's two parts in `porthole relay`.
 type Relays struct {
@@ -68,8 +51,6 @@ func (a *Agent) relayCall(ctx context.Context, tool string, arguments json.RawMe
 	}
 	return a.relay.Call(ctx, tool, arguments)
 }
-
-func (w *Workspace) isRemote() bool { return w.Folder == "" && IsRemote(w.Name) }
 
 func (a *Agent) joinRelay() *relay.Agent {
 	farEnd := a.farEnd

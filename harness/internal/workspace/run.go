@@ -43,9 +43,9 @@ func (w *Workspace) newRunner() *workmachine.Shared {
 
 func (w *Workspace) joinMachine(frames machine.Frames, farEnd farend.FarEnd) (leave func()) {
 	detach := w.LAN.Attach(lan.Workspace, frames)
-	w.SetMachine(farEnd)
+	w.setMachine(farEnd)
 	return func() {
-		w.SetMachine(nil)
+		w.setMachine(nil)
 		detach()
 	}
 }

@@ -62,7 +62,10 @@ export class Harness {
   async post(url: URL | string, body?: FormData): Promise<void> {
     try {
       const response = await fetch(url, { method: "POST", body: body ?? null });
-      if (!response.ok) this.report(await response.text());
+      if (response.ok) return;
+      // The harness refuses in JSON, and the pane's own server in plain text.
+      const inJSON = response.headers.get("Content-Type") === "application/json";
+      this.report(inJSON ? (await response.json()).error : await response.text());
     } catch (failure) {
       this.report(failure);
     }

@@ -3,6 +3,8 @@ package view
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"runtime/debug"
 	"sync"
 
 	"porthole/harness/api"
@@ -81,7 +83,11 @@ func guarded(ctx context.Context, work func(context.Context)) {
 }
 
 // contain makes a malformed answer cost one step, and not the harness.
-func contain() { _ = recover() }
+func contain() {
+	if cause := recover(); cause != nil {
+		slog.Error("a step of the pane panicked", "cause", cause, "stack", string(debug.Stack()))
+	}
+}
 
 // Do queues a command, and never blocks.
 func (h *Hands) Do(v *View, command api.PaneCommand) {

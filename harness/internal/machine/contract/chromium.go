@@ -46,33 +46,21 @@ func (c *Chromium) Send(g Gomega, method string, params map[string]any) {
 	g.Expect(c.pipe.Write(append(encoded, 0))).Error().NotTo(HaveOccurred())
 }
 
-type cdpMessage struct {
-	ID     int
-	Method string
-	Result map[string]any
-}
-
-func (c *Chromium) await(g Gomega, wanted func(cdpMessage) bool) map[string]any {
-	for {
-		line, err := c.in.ReadBytes(0)
-		g.Expect(err).NotTo(HaveOccurred())
-		var message cdpMessage
-		g.Expect(json.Unmarshal(line[:len(line)-1], &message)).To(Succeed())
-		if wanted(message) {
-			return message.Result
-		}
-	}
-}
-
-// AwaitEvent skips every message up to the named event.
-func (c *Chromium) AwaitEvent(g Gomega, method string) {
-	c.await(g, func(message cdpMessage) bool { return message.Method == method })
-}
-
 // Call returns the method's result, which is nil if it failed.
 func (c *Chromium) Call(g Gomega, method string, params map[string]any) map[string]any {
 	c.Send(g, method, params)
-	return c.await(g, func(message cdpMessage) bool { return message.ID == c.lastID })
+	for {
+		line, err := c.in.ReadBytes(0)
+		g.Expect(err).NotTo(HaveOccurred())
+		var message struct {
+			ID     int
+			Result map[string]any
+		}
+		g.Expect(json.Unmarshal(line[:len(line)-1], &message)).To(Succeed())
+		if message.ID == c.lastID {
+			return message.Result
+		}
+	}
 }
 
 // Evaluate returns the awaited value of an expression.

@@ -29,7 +29,7 @@ type Config struct {
 func Choose(config Config) (machine.Driver, error) {
 	name := strings.ToLower(strings.TrimSpace(config.Name))
 	if name == "" {
-		name = byDefault(runtime.GOOS, config.CheckVM)
+		name = byDefault(runtime.GOOS, config.checkVM)
 	}
 	var names []string
 	for _, driver := range []machine.Driver{
@@ -65,8 +65,8 @@ func CheckHypervisor() error {
 	return qemu.Driver{}.Check()
 }
 
-// CheckVM is CheckHypervisor, and then the same for the image.
-func (c Config) CheckVM() error {
+// checkVM is CheckHypervisor, and then the same for the image.
+func (c Config) checkVM() error {
 	if err := CheckHypervisor(); err != nil {
 		return err
 	}

@@ -47,11 +47,11 @@ func (q *qemu) Pause(ctx context.Context) error  { return q.monitor.execute(ctx,
 func (q *qemu) Resume(ctx context.Context) error { return q.monitor.execute(ctx, "cont") }
 
 func (q *qemu) launch(v *vm.VM, emulated bool) (io.ReadWriteCloser, error) {
-	link, linkEnd, err := ownedPair(v)
+	link, linkEnd, err := v.SocketPair()
 	if err != nil {
 		return nil, err
 	}
-	orders, ordersEnd, err := ownedPair(v)
+	orders, ordersEnd, err := v.SocketPair()
 	if err != nil {
 		return nil, err
 	}
@@ -68,15 +68,6 @@ func (q *qemu) launch(v *vm.VM, emulated bool) (io.ReadWriteCloser, error) {
 		cmd.ExtraFiles = append(cmd.ExtraFiles, socket)
 	}
 	return link, supervise(v, cmd)
-}
-
-func ownedPair(v *vm.VM) (net.Conn, *os.File, error) {
-	ours, theirs, err := vm.SocketPair(syscall.SOCK_STREAM)
-	if err == nil {
-		v.Owns(ours)
-		v.Owns(theirs)
-	}
-	return ours, theirs, err
 }
 
 // serveShare starts a virtiofsd for the share, and returns QEMU's connection to it.

@@ -57,8 +57,8 @@ func (*Driver) Start(ctx context.Context, spec machine.Spec) (machine.Machine, e
 }
 
 func (s *sandbox) start(ctx context.Context, cmd *exec.Cmd) error {
-	link, linkEnd, err1 := socketPair()
-	control, controlEnd, err2 := socketPair()
+	link, linkEnd, err1 := machine.SocketPair(syscall.SOCK_STREAM)
+	control, controlEnd, err2 := machine.SocketPair(syscall.SOCK_STREAM)
 	agent, err3 := machine.OpenAgent()
 	info, infoEnd, err4 := os.Pipe()
 	filter, err5 := openSystemCallFilter()
@@ -94,18 +94,6 @@ func (s *sandbox) start(ctx context.Context, cmd *exec.Cmd) error {
 	}
 	s.frames, err = receivePacketSocket(control)
 	return errors.Join(err, ctx.Err())
-}
-
-func socketPair() (ours *net.UnixConn, theirs *os.File, err error) {
-	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	file, theirs := os.NewFile(uintptr(pair[0]), "sandbox"), os.NewFile(uintptr(pair[1]), "harness")
-	defer func() { _ = file.Close() }()
-	conn, err := net.FileConn(file)
-	ours, _ = conn.(*net.UnixConn)
-	return ours, theirs, err
 }
 
 func (s *sandbox) Link() io.ReadWriteCloser { return s.link }

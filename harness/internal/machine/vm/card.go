@@ -6,6 +6,8 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"porthole/harness/internal/machine"
 )
 
 // The buffer sizes that Apple recommends for a datagram network attachment. Linux caps them silently.
@@ -14,38 +16,21 @@ const (
 	receiveBuffer = 4 << 20
 )
 
-// SocketPair returns the two ends of a new unix socket of the given type: ours, and one to hand to a hypervisor.
-func SocketPair(kind int) (ours net.Conn, theirs *os.File, err error) {
-	// macOS cannot create the pair close-on-exec, so no process may start in between.
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	pair, err := syscall.Socketpair(syscall.AF_UNIX, kind, 0)
-	if err != nil {
-		return nil, nil, os.NewSyscallError("socketpair", err)
-	}
-	for _, fd := range pair {
-		syscall.CloseOnExec(fd)
-		err = errors.Join(err,
-			syscall.SetsockoptInt(fd, syscall.SOL_SOCKET, syscall.SO_SNDBUF, sendBuffer),
-			syscall.SetsockoptInt(fd, syscall.SOL_SOCKET, syscall.SO_RCVBUF, receiveBuffer))
-	}
-	file, theirs := os.NewFile(uintptr(pair[0]), "hypervisor"), os.NewFile(uintptr(pair[1]), "harness")
-	defer file.Close()
-	if err == nil {
-		ours, err = net.FileConn(file)
-	}
-	if err != nil {
-		return nil, nil, errors.Join(err, theirs.Close())
-	}
-	return ours, theirs, nil
-}
-
 // card carries one Ethernet frame a datagram, so a guest has no length prefix to lie in.
 type card struct{ conn net.Conn }
 
 func newCard() (*card, *os.File, error) {
-	ours, theirs, err := SocketPair(syscall.SOCK_DGRAM)
-	return &card{ours}, theirs, err
+	ours, theirs, err := machine.SocketPair(syscall.SOCK_DGRAM)
+	if err != nil {
+		return nil, nil, err
+	}
+	err = errors.Join(ours.SetWriteBuffer(sendBuffer), ours.SetReadBuffer(receiveBuffer),
+		syscall.SetsockoptInt(int(theirs.Fd()), syscall.SOL_SOCKET, syscall.SO_SNDBUF, sendBuffer),
+		syscall.SetsockoptInt(int(theirs.Fd()), syscall.SOL_SOCKET, syscall.SO_RCVBUF, receiveBuffer))
+	if err != nil {
+		return nil, nil, errors.Join(err, ours.Close(), theirs.Close())
+	}
+	return &card{ours}, theirs, nil
 }
 
 func (c *card) ReadFrame(buf []byte) (int, error) { return c.conn.Read(buf) }

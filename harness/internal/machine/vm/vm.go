@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"porthole/harness/internal/machine"
@@ -144,6 +146,16 @@ func (v *VM) Owns(resource io.Closer) {
 		_ = resource.Close()
 		return nil
 	})
+}
+
+// SocketPair returns a stream to the hypervisor, both of whose ends the teardown closes.
+func (v *VM) SocketPair() (ours net.Conn, theirs *os.File, err error) {
+	if ours, theirs, err = machine.SocketPair(syscall.SOCK_STREAM); err != nil {
+		return nil, nil, err
+	}
+	v.Owns(ours)
+	v.Owns(theirs)
+	return ours, theirs, nil
 }
 
 // Stopped is how a driver says that the machine, or something it cannot do without, has ended.

@@ -48,12 +48,10 @@ func (d Driver) Start(ctx context.Context, spec machine.Spec) (machine.Machine, 
 
 func (m *virtualMachine) launch(ctx context.Context, v *vm.VM) (io.ReadWriteCloser, error) {
 	m.VM = v
-	console, consoleEnd, err := vm.SocketPair(syscall.SOCK_STREAM)
+	console, consoleEnd, err := v.SocketPair()
 	if err != nil {
 		return nil, err
 	}
-	v.Owns(console)
-	v.Owns(consoleEnd)
 	go func() { _, _ = io.Copy(&v.Console, console) }()
 
 	config, err := describe(v.Plan, hostLimits()).configure(v.Card, consoleEnd, consoleEnd)

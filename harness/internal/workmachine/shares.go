@@ -11,8 +11,8 @@ import (
 	"porthole/vsockmcp"
 )
 
-// stage readies the folders that the machine sees.
-func (c Config) stage() ([]machine.Share, error) {
+// prepareShares readies the folders that the machine sees.
+func (c Config) prepareShares() ([]machine.Share, error) {
 	if err := checkShareable(c.Folder.Dir, c.Folder.Private); err != nil {
 		return nil, err
 	}
