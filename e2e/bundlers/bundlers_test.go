@@ -37,7 +37,6 @@ var _ = BeforeSuite(func() {
 })
 
 var _ = BeforeEach(func() {
-	workspace.Trace()
 	var err error
 	project, err = os.MkdirTemp(rig.Path("e2e/bundlers"), "run-")
 	Expect(err).NotTo(HaveOccurred())

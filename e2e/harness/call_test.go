@@ -17,7 +17,10 @@ var _ = Describe("porthole call", Ordered, ContinueOnFailure, func() {
 		project *rig.Workspace
 		site    *rig.Site
 	)
-	BeforeAll(func() { project = rig.NewHome().Workspace() })
+	BeforeAll(func() {
+		project = rig.NewHome().Workspace()
+		project.Trace()
+	})
 	BeforeEach(func() {
 		site = rig.ServePage(`<title>Sign up</title><input aria-label=Name id=who><button onclick="tell(who.value)">Send</button>`)
 	})

@@ -35,7 +35,9 @@ func newUser(bin string) *user {
 		self := []syscall.SysProcIDMap{{ContainerID: 1000, HostID: 0, Size: 1}}
 		u.identity = syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER, UidMappings: self, GidMappings: self}
 	}
+	rig.Record(home, u.project(), u.run)
 	DeferCleanup(func() {
+		rig.StopRecording(home)
 		u.run("stop")
 		Eventually(os.RemoveAll).WithArguments(home).Should(Succeed())
 	})

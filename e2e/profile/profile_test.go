@@ -62,6 +62,7 @@ var _ = Describe("Stay signed in", func() {
 		BeforeEach(func() { workspace.Set("stay_signed_in", "true") })
 
 		It("keeps cookies, localStorage and IndexedDB through a teardown, and none of it in clear on the disk", func() {
+			workspace.Run("trace", "stop").OK() // a recording is kept in clear, and would hold the token's URL
 			token := site.signIn(agent)
 			inClear := func() (paths []string) {
 				wide := strings.Join(strings.Split(token, ""), "\x00")

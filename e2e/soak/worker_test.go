@@ -65,6 +65,7 @@ var anyToken = regexp.MustCompile(`token-(\d+)-\d+`)
 func newWorker(s *soak, number int) *worker {
 	w := &worker{soak: s, number: number, workspace: s.home.Workspace(), random: rand.New(rand.NewPCG(*seed, uint64(number)))}
 	w.agent = w.workspace.Agent()
+	w.workspace.Run("trace", "stop").OK() // it would grow by every screenshot
 	w.agent.Limit = 60 * time.Second
 	return w
 }

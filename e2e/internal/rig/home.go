@@ -38,6 +38,7 @@ func NewHome(env ...string) *Home {
 		"PORTHOLE_DRIVER=sandbox",
 	}, env...)
 	DeferCleanup(func() {
+		StopRecording(root)
 		home.Run("stop")
 		Eventually(os.RemoveAll).WithArguments(root).Should(Succeed())
 	})
@@ -54,6 +55,7 @@ func (h *Home) folder(prefix string) string {
 // Command prepares `porthole args...`.
 func (h *Home) Command(ctx context.Context, args ...string) *exec.Cmd {
 	GinkgoHelper()
+	h.recordRemote(args)
 	cmd := exec.CommandContext(ctx, Binary("porthole"), args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = h.Root, h.Env, 5*time.Second
 	return cmd

@@ -49,6 +49,8 @@ func Run(t *testing.T, name string) {
 	suite.FailOnPending = true
 	reporter.SilenceSkips = true
 	reporter.NoColor = true // go test reads the output through a pipe
+	BeforeEach(restartRecordings)
+	JustAfterEach(attachTraces)
 	RunSpecs(t, name, suite, reporter)
 }
 

@@ -24,9 +24,12 @@ func (h *Home) Workspace() *Workspace {
 	return &Workspace{Home: h, Dir: h.folder("project")}
 }
 
-// Command prepares `porthole args...` in the workspace.
+// Command prepares `porthole args...` in the workspace. One that may start an agent has the workspace recorded.
 func (w *Workspace) Command(ctx context.Context, args ...string) *exec.Cmd {
 	GinkgoHelper()
+	if len(args) > 0 && (args[0] == "mcp" || args[0] == "run") && w.Dir != w.Home.Root {
+		w.Trace()
+	}
 	cmd := w.Home.Command(ctx, args...)
 	cmd.Dir = w.Dir
 	return cmd
