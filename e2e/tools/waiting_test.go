@@ -48,6 +48,10 @@ var _ = Describe("Waiting for started work", func() {
 		Entry("a lazy module", `import('/chunk.js').then(module => show(module.default))`),
 		Entry("two animation frames", `requestAnimationFrame(() => requestAnimationFrame(() => show('Parcel delivered')))`),
 		Entry("a scheduler's message", `const c = new MessageChannel(); c.port1.onmessage = () => get('/result').then(show); c.port2.postMessage(0)`),
+		Entry("a new worker", `(new Worker(URL.createObjectURL(new Blob(['postMessage(0)'])))).onmessage = () => show('Parcel delivered')`),
+		Entry("IndexedDB", `indexedDB.open('parcels').onupgradeneeded = ({target}) => {
+			target.result.createObjectStore('state').put('Parcel delivered', 1)
+			target.onsuccess = () => target.result.transaction('state').objectStore('state').get(1).onsuccess = e => show(e.target.result) }`),
 		Entry("a navigation after a request, to a page that fetches", `get('/first').then(() => location.href = '/page')`),
 	}
 
@@ -69,8 +73,28 @@ var _ = Describe("Waiting for started work", func() {
 		Entry("polling", `setInterval(() => get('/first'), 50)`),
 		Entry("a long timer", `setTimeout(show, 60000, 'Late')`),
 		Entry("an endless animation", `out.animate({opacity: [0, 1]}, {duration: 300, iterations: Infinity})`),
+		Entry("an animation that keeps restarting", `(function again() { out.animate({opacity: [0, 1]}, 200).onfinish = again })()`),
 		Entry("a loop of animation frames", `(function draw() { requestAnimationFrame(draw) })()`),
 	)
+
+	Describe("with a worker", func() {
+		BeforeEach(func() {
+			agent.Navigate(serve(`<script>const worker = new Worker(URL.createObjectURL(new Blob([
+				'onmessage = ({data}) => { for (const end = Date.now() + data; Date.now() < end;); postMessage(0) }; postMessage(0)'])))
+				let answers = 0; worker.onmessage = () => show('Answer ' + answers++)</script>
+				<button id=brief onclick="worker.postMessage(60)">Go</button><button id=long onclick="worker.postMessage(1e6)">Go</button>`).URL("/"))
+			agent.WaitFor("Answer 0")
+		})
+
+		It("shows its answer", func() {
+			Expect(agent.Click("#brief")).To(And(says(`+ "Answer 1"`), omits("Still")))
+		})
+
+		It("names it while it runs on, and only for the click that set it going", func() {
+			Expect(agent.Click("#long")).To(says("Still running: a worker"))
+			Expect(agent.Click("#brief")).To(omits("Still"))
+		})
+	})
 
 	It("waits for a polled address when it is fetched after a write", func() {
 		agent.Navigate(serve(`<button onclick="fetch('/first', {method: 'POST'}).then(() => get('/result')).then(show)">Go</button>`).URL("/"))

@@ -97,6 +97,12 @@ func (v *Visit) conclude(ctx, guarded context.Context, w *work, out *page.Outcom
 	t := v.Tab
 	var pending string
 	if err == nil {
+		w.then = func(navigated bool) page.Reading {
+			if navigated || w.asked {
+				return t.page.Opening(w.glimpseBytes() - cutNoteBytes)
+			}
+			return out.Effects()
+		}
 		pending, err = t.finish(guarded, w, out)
 	}
 	var head, body []string
@@ -113,6 +119,7 @@ func (v *Visit) conclude(ctx, guarded context.Context, w *work, out *page.Outcom
 		}
 	}
 	v.place.arrive(t.page.Location().Loader)
+	v.place.following.Store(true)
 
 	_, dialog := errors.AsType[Dialog](err)
 	if done := out.Said != "" || w.asked; done && (dialog || errors.Is(err, errClosed)) {
@@ -138,10 +145,7 @@ func (t *Tab) effects(ctx context.Context, w *work, out *page.Outcome, succeeded
 		if err := t.failure(at, w.mark); err != nil {
 			return []string{err.Error()}, nil, nil
 		}
-		if w.asked {
-			head, body, err = t.glimpse(ctx, arrivalBytes)
-		} else {
-			head, body, err = t.glimpse(ctx, glimpseBytes)
+		if head, body, err = t.glimpse(ctx, w.glimpseBytes()); !w.asked {
 			head[0] = "Navigated to " + head[0]
 		}
 		return head, body, ignoreNavigation(err)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"porthole/harness/internal/browser/logs"
 )
@@ -26,6 +27,9 @@ type Agent struct {
 type Place struct {
 	// Network and Console are where the agent last cleared those logs.
 	Network, Console logs.Mark
+
+	// following is set from an action until the agent runs a script, whose changes are no news to it.
+	following atomic.Bool
 
 	mu       sync.Mutex // Visits overlap while one of them waits.
 	problems logs.Mark

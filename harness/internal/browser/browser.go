@@ -17,6 +17,7 @@ import (
 	"porthole/harness/internal/browser/cdp"
 	"porthole/harness/internal/browser/logs"
 	"porthole/harness/internal/browser/page"
+	"porthole/harness/internal/mask"
 )
 
 // Refs numbers the refs of a workspace. It outlives the workspace's browsers.
@@ -50,6 +51,7 @@ type Browser struct {
 	slowness int
 	changed  page.Signal
 	tracing  atomic.Bool
+	secrets  mask.Known
 
 	mu          sync.Mutex
 	tabs        []*Tab
@@ -115,6 +117,9 @@ func (p policy) Refusal(host string, port int) string {
 
 // Session is the DevTools session of the browser itself.
 func (b *Browser) Session() *cdp.Session { return b.conn.Root() }
+
+// Mask hides the passwords that have been typed in the browser.
+func (b *Browser) Mask(words string) string { return b.secrets.Text(words) }
 
 // Done is closed when Chromium has ended.
 func (b *Browser) Done() <-chan struct{} { return b.conn.Done() }

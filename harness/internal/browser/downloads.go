@@ -163,7 +163,7 @@ func (b *Browser) OpenDownload(ctx context.Context, name string) (io.ReadCloser,
 			files := b.env.Load().Files
 			content, err := files.OpenFile(ctx, path.Join(files.DownloadDir(), d.guid))
 			return content, d, err
-		case d.State != Running || isDone(b.Done()):
+		case d.State != Running || page.Closed(b.Done()):
 			return nil, d, fmt.Errorf("The download of %s failed. Start it again from the page.", text.Quote(d.Name, 220))
 		case page.Await(ctx, changed, time.Second) != nil:
 			return nil, d, fmt.Errorf("%s is still downloading, at %d bytes. Call again to keep waiting.", text.Quote(d.Name, 220), d.Bytes)

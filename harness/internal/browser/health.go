@@ -31,7 +31,7 @@ type ping struct {
 	sent  time.Time
 }
 
-func (p ping) unanswered() bool { return !p.sent.IsZero() && !isDone(p.reply.Done()) }
+func (p ping) unanswered() bool { return !p.sent.IsZero() && !page.Closed(p.reply.Done()) }
 
 // sendPing returns the ping that is still out, or a new one.
 func (t *Tab) sendPing() ping {
@@ -93,7 +93,7 @@ func (t *Tab) guard(ctx context.Context) (context.Context, func()) {
 			}
 			if err := t.ailment(); err != nil {
 				cancel(err)
-			} else if isDone(t.browser.Done()) {
+			} else if page.Closed(t.browser.Done()) {
 				cancel(cdp.ErrClosed)
 			}
 			_ = page.Await(ctx, nil, suspectAfter/4)
@@ -116,7 +116,7 @@ func (t *Tab) await(ctx context.Context, limit time.Duration, reached func(page.
 		if came := reached(t.page.Location()); came || !time.Now().Before(deadline) {
 			return came, nil
 		}
-		if isDone(t.browser.Done()) {
+		if page.Closed(t.browser.Done()) {
 			return false, cdp.ErrClosed
 		}
 		_ = page.Await(ctx, changed, min(time.Until(deadline), suspectAfter))
@@ -187,7 +187,7 @@ func (t *Tab) stopScripts(ctx context.Context) error {
 	cleared := cdp.Send(t.session, runtime.Evaluate, runtime.EvaluateParams{Expression: clearTimers, Silent: new(true)})
 	for range tries {
 		cdp.Send(t.session, runtime.TerminateExecution, cdp.Empty{})
-		if err := page.Await(ctx, cleared.Done(), t.browser.stretch(thawAfter)); err != nil || isDone(cleared.Done()) {
+		if err := page.Await(ctx, cleared.Done(), t.browser.stretch(thawAfter)); err != nil || page.Closed(cleared.Done()) {
 			return err
 		}
 	}

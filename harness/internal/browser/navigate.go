@@ -23,6 +23,7 @@ const (
 	// How much of the snapshot comes with a navigation that was asked for, and with one that an action caused.
 	arrivalBytes = 4000
 	glimpseBytes = 2000
+	cutNoteBytes = 100
 )
 
 var errMuteServer = errors.New("the server does not answer")
@@ -164,13 +165,19 @@ func (t *Tab) heading(title string) []string {
 	return lines
 }
 
+func (w *work) glimpseBytes() int {
+	if w.asked {
+		return arrivalBytes
+	}
+	return glimpseBytes
+}
+
 // glimpse is the page's heading and the start of its snapshot. Chromium's error page has nothing to show.
 func (t *Tab) glimpse(ctx context.Context, bytes int) (head, body []string, err error) {
-	const cutNote = 100
 	if t.page.Location().Unreachable {
 		return t.heading(""), nil, nil
 	}
-	part, err := t.page.Read(ctx, page.Snapshot, "", 0, bytes-cutNote)
+	part, err := t.page.Read(ctx, page.Snapshot, "", 0, bytes-cutNoteBytes)
 	if part.Next < part.Total {
 		part.Lines = append(part.Lines, fmt.Sprintf("(%d of %d lines. browser_snapshot with offset %[1]d continues.)", part.Next, part.Total))
 	}

@@ -3,6 +3,8 @@ package browser
 import (
 	"context"
 	"sync"
+
+	"porthole/harness/internal/browser/page"
 )
 
 // Queue lets calls go one at a time, in the order in which they joined.
@@ -25,7 +27,7 @@ func (q *Queue) Join() Turn {
 	ahead, left := q.last, make(chan struct{})
 	q.last = left
 	return Turn{ahead, sync.OnceFunc(func() {
-		if ahead == nil || isDone(ahead) {
+		if ahead == nil || page.Closed(ahead) {
 			close(left)
 			return
 		}

@@ -11,6 +11,7 @@ import (
 
 	"porthole/harness/internal/browser/logs"
 	"porthole/harness/internal/browser/page"
+	"porthole/harness/internal/mask"
 	"porthole/harness/internal/text"
 )
 
@@ -30,6 +31,9 @@ type work struct {
 	began   time.Time
 	mark    logs.Mark // Requests after this are its own.
 	inputAt time.Time
+	marked  bool // The mark was set before checks that went with the first input.
+	// then is what the reply will read of a new page, or of the old one.
+	then func(navigated bool) page.Reading
 
 	asked           bool // The agent asked for a navigation, so the reply describes the page.
 	uploads         bool
@@ -42,12 +46,15 @@ type work struct {
 	watchUntil time.Time // What timerUntil was before a trace shortened it.
 	trace      *timerTrace
 	answeredAt map[string]time.Time
-	doubtedAt  time.Time // When a request came that may be a long poll's.
+	workerAt   time.Time    // When the script of a new worker was asked for.
+	workers    []workerPing // Those that were busy with it when last asked.
+	doubtedAt  time.Time    // When a request came that may be a long poll's.
 }
 
 func (t *Tab) startWork() *work {
 	w := &work{from: t.page.Location(), began: time.Now(), mark: t.log.Mark(), answeredAt: map[string]time.Time{}}
 	w.since = w.from
+	t.pingWorkers() // One that does not answer this is busy with something else.
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.polls.learn(t.log.Requests(t.polls.upTo))
@@ -56,6 +63,7 @@ func (t *Tab) startWork() *work {
 }
 
 func (t *Tab) endWork(w *work) {
+	t.page.DropForeseen()
 	if w.trace != nil {
 		w.trace.stop()
 	}
@@ -79,9 +87,17 @@ func (h pageHost) current() (w *work) {
 	return w
 }
 
+func (h pageHost) Secrets() *mask.Known { return &h.tab.browser.secrets }
+
+func (h pageHost) BeforeChecks() {
+	if w := h.current(); w != nil && w.inputAt.IsZero() {
+		w.mark, w.from, w.marked = h.tab.log.Mark(), h.tab.page.Location(), true
+	}
+}
+
 func (h pageHost) BeforeInput(at page.Point) {
 	if w := h.current(); w != nil {
-		if w.inputAt.IsZero() {
+		if w.inputAt.IsZero() && !w.marked {
 			w.mark, w.from = h.tab.log.Mark(), h.tab.page.Location()
 		}
 		w.inputAt, w.pulsed = time.Now(), false
@@ -97,6 +113,7 @@ func (h pageHost) Settle(ctx context.Context) error {
 	if w == nil {
 		return nil
 	}
+	w.then = nil
 	_, err := h.tab.settle(ctx, w)
 	w.pulsed = false // More input follows.
 	return err
@@ -130,6 +147,9 @@ func (t *Tab) awaited(w *work) (open []logs.Request, ended int) {
 		switch {
 		case !isCall(r) && r.Type != "Document" && r.Type != "Script" && r.Type != "Stylesheet":
 		case r.Type == "Script" && r.LoaderID == "": // A worker's, whose end goes unreported.
+			if w.workerAt.IsZero() {
+				w.workerAt = time.Now()
+			}
 		case r.Done:
 			ended += 2 // Its end is news even after its arrival was.
 		case r.Arrived || w.isStream(r):
@@ -185,6 +205,7 @@ func (t *Tab) settle(ctx context.Context, w *work) (pending string, err error) {
 		if wait == 0 {
 			return s.arriving(), nil
 		}
+		t.page.DropForeseen()
 		if late && !s.isStillBlank() {
 			return s.pending(), nil
 		}
@@ -219,7 +240,14 @@ func (s *settler) look(ctx context.Context, late bool) (time.Duration, error) {
 		return watch, nil
 	}
 
-	pulse, err := s.tab.page.Pulse(ctx, s.navigated(at))
+	if news {
+		s.progressAt = time.Now()
+	}
+	probe := page.Probe{NewPage: s.navigated(at), Fresh: news || time.Now().Before(s.watchUntil.Add(soon))}
+	if s.then != nil && len(open) == 0 && !time.Now().Before(s.timerUntil) && !s.expectsMore(at) && !(news && s.tab.hasWorkers()) {
+		probe.Then = s.then(probe.NewPage)
+	}
+	pulse, err := s.tab.page.Pulse(ctx, probe)
 	if errors.Is(err, page.Navigated) {
 		return soon, nil
 	} else if err != nil {
@@ -228,14 +256,18 @@ func (s *settler) look(ctx context.Context, late bool) (time.Duration, error) {
 	if s.direct == 0 {
 		s.direct = s.tab.log.Mark()
 	}
-	if news {
-		s.progressAt = time.Now()
-	}
 	if pulse.Timers {
 		s.noteTimers(news, s.navigated(at))
 	}
 	s.pulse, s.pulsed, s.ended = pulse, true, ended
 	s.expectsDownload = s.expectsDownload || pulse.Download
+
+	if news {
+		if pings := s.tab.pingWorkers(); len(pings) > 0 {
+			s.workers = pings
+			return now, awaitWorkers(ctx, pings)
+		}
+	}
 
 	after := s.tab.page.Location()
 	open, ended = s.tab.awaited(s.work)
@@ -245,7 +277,10 @@ func (s *settler) look(ctx context.Context, late bool) (time.Duration, error) {
 	case len(open) > 0 || pulse.Animating || s.navigated(after) && after.Loading || s.expectsMore(after):
 		return soon, nil
 	case s.trace != nil && time.Now().Before(s.timerUntil) && !s.navigated(after):
-		s.timerUntil, s.trace = s.trace.lastTimer(ctx, s.timerUntil), nil
+		until, own := s.trace.lastTimer(ctx, s.timerUntil)
+		if s.timerUntil, s.trace = until, nil; !own {
+			s.watchUntil = until
+		}
 		return now, nil
 	}
 	return min(max(time.Until(s.timerUntil), 0), soon), nil
@@ -260,7 +295,7 @@ func (s *settler) noteTimers(afterNews, navigated bool) {
 	if s.timerUntil.Before(s.watchUntil) {
 		s.timerUntil = s.watchUntil
 	}
-	if afterNews && !navigated {
+	if !afterNews || !navigated {
 		s.tab.locked(func() { s.tab.tracesLeft = tracedActions })
 	}
 }
@@ -277,7 +312,8 @@ func (s *settler) expectsMore(at page.Location) bool {
 		return popup.openerID == t.id && popup.opened.After(s.began) && popup.isArriving()
 	})
 	downloads := t.downloadsSince(s.began) // After the popups, since one closes when its download has begun.
-	return time.Since(at.RequestedAt) < timerLimit || awaitsPopup || arriving != nil ||
+	return time.Since(at.RequestedAt) < timerLimit || time.Since(s.workerAt) < timerLimit ||
+		awaitsPopup || arriving != nil ||
 		socketAt.After(s.began) && time.Since(socketAt) < timerLimit ||
 		s.expectsDownload && len(downloads) == 0 ||
 		slices.ContainsFunc(downloads, func(d Download) bool { return d.State == Running })
@@ -315,6 +351,9 @@ func (s *settler) pending() string {
 
 // arriving names the answers that were taken for streams. One may only be slow, and change the page when it ends.
 func (s *settler) arriving() string {
+	if anyBusy(s.workers) {
+		return "Still running: a worker's script."
+	}
 	if len(s.answeredAt) == 0 {
 		return ""
 	}

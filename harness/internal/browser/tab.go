@@ -65,6 +65,7 @@ type Tab struct {
 	ping       ping
 	work       *work // The action or navigation that is running.
 	polls      polls
+	workers    []workerPing
 	tracesLeft int
 	dialog     *Dialog
 	chooser    *page.Chooser
@@ -183,16 +184,7 @@ func (t *Tab) Log() *logs.Log { return t.log }
 // Closed is closed when the tab is.
 func (t *Tab) Closed() <-chan struct{} { return t.closed }
 
-func (t *Tab) isClosed() bool { return isDone(t.closed) }
-
-func isDone(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}
+func (t *Tab) isClosed() bool { return page.Closed(t.closed) }
 
 // Close closes the tab without asking the page. The last tab is replaced by a blank one.
 func (t *Tab) Close(ctx context.Context) error {

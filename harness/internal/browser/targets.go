@@ -191,6 +191,9 @@ func (t *Tab) watchChildren(s *cdp.Session) {
 			t.watchChildren(child)
 		}
 		resume(child)
+		if e.TargetInfo.Type == "worker" {
+			t.addWorker(child)
+		}
 	})
 	cdp.On(s, target.DetachedFromTarget, func(e target.EventDetachedFromTarget) {
 		if child, known := t.children[e.SessionID]; known {
@@ -214,6 +217,7 @@ func (t *Tab) detach(s *cdp.Session) {
 	s.Detach()
 	t.page.Forget(s)
 	t.emulator.forget(s)
+	t.dropWorker(s)
 }
 
 // Describe returns the tabs with their titles as they are now. Chromium announces a new title only after a delay.

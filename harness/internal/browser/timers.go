@@ -2,7 +2,10 @@ package browser
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,6 +26,7 @@ const (
 type traceEvent struct {
 	Name   string `json:"name"`
 	Micros int64  `json:"ts"`
+	Lasted int64  `json:"dur"`
 	Args   struct {
 		Data struct {
 			timerID
@@ -41,6 +45,7 @@ type timerID struct {
 type timerBook struct {
 	set            map[timerID]traceEvent
 	fired, removed map[timerID]bool
+	runs           []traceEvent // Each time that a timer fired.
 	latest         int64
 }
 
@@ -55,15 +60,31 @@ func (b *timerBook) add(e traceEvent) {
 	case e.Name == "TimerRemove":
 		b.removed[id] = true
 	case e.Name == "TimerFire":
-		b.fired[id] = true
+		b.fired[id], b.runs = true, append(b.runs, e)
 	}
 }
 
-func (b *timerBook) isFull() bool { return len(b.set)+len(b.fired)+len(b.removed) > maxTraceTimers }
+func (b *timerBook) isFull() bool { return len(b.set)+len(b.runs)+len(b.removed) > maxTraceTimers }
+
+// own returns the timers that the action set. One that an older timer set is the next tick of the page's own clock.
+func (b *timerBook) own() map[timerID]traceEvent {
+	events := slices.AppendSeq(slices.Clone(b.runs), maps.Values(b.set))
+	slices.SortStableFunc(events, func(x, y traceEvent) int { return cmp.Compare(x.Micros, y.Micros) })
+	own, tickEnds := map[timerID]traceEvent{}, map[protocol.FrameID]int64{}
+	for _, e := range events {
+		id := e.Args.Data.timerID
+		if _, isOwn := own[id]; e.Name == "TimerFire" && !isOwn {
+			tickEnds[id.Frame] = e.Micros + e.Lasted
+		} else if e.Name == "TimerInstall" && e.Micros >= tickEnds[id.Frame] {
+			own[id] = e
+		}
+	}
+	return own
+}
 
 // due is how long after the trace the last timer that is worth waiting for fires.
 func (b *timerBook) due() (last time.Duration) {
-	for id, e := range b.set {
+	for id, e := range b.own() {
 		delay := time.Duration(e.Args.Data.Millis * float64(time.Millisecond))
 		switch {
 		case b.removed[id] || delay > timerLimit:
@@ -115,7 +136,7 @@ func (t *Tab) traceTimers(ctx context.Context) *timerTrace {
 	}})
 	// A renderer that is stuck, even another tab's, holds a trace up. The action goes on without it.
 	_ = page.Await(ctx, started.Done(), timerLimit/3)
-	inTime := isDone(started.Done())
+	inTime := page.Closed(started.Done())
 	trace.stop = sync.OnceFunc(func() {
 		go func() {
 			defer b.tracing.Store(false)
@@ -137,12 +158,13 @@ func (t *Tab) traceTimers(ctx context.Context) *timerTrace {
 }
 
 // lastTimer ends the trace and returns when the work's last short timer fires, or else the end of the usual watch.
-func (trace *timerTrace) lastTimer(ctx context.Context, watchUntil time.Time) time.Time {
+// It reports whether the work has set any.
+func (trace *timerTrace) lastTimer(ctx context.Context, watchUntil time.Time) (time.Time, bool) {
 	stopped := time.Now()
 	trace.stop()
 	_ = page.Await(ctx, trace.ended, time.Until(watchUntil))
-	if !isDone(trace.ended) || !trace.whole || trace.book.isFull() || len(trace.book.set) == 0 {
-		return watchUntil
+	if !page.Closed(trace.ended) || !trace.whole || trace.book.isFull() || len(trace.book.set) == 0 {
+		return watchUntil, true
 	}
-	return stopped.Add(trace.book.due())
+	return stopped.Add(trace.book.due()), len(trace.book.own()) > 0
 }

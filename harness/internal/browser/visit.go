@@ -9,8 +9,11 @@ import (
 	"porthole/harness/internal/browser/page"
 )
 
-// detailLimit bounds the wait for a failed request's body or an exception's source line.
-const detailLimit = 1500 * time.Millisecond
+const (
+	// detailLimit bounds the wait for a failed request's body or an exception's source line.
+	detailLimit = 1500 * time.Millisecond
+	lateLimit   = 300 * time.Millisecond
+)
 
 // ErrTakenOver refuses an agent's action.
 var ErrTakenOver = errors.New("The person has taken over the browser, so actions are refused until they turn off Take over in the pane (porthole pane). Reading the page still works.")
@@ -56,7 +59,19 @@ func (v *Visit) Begin(ctx context.Context) error {
 		v.Late = append(v.Late, "The tab loaded "+showURL(at.URL))
 	}
 	v.Late = append(v.Late, v.place.events(ctx, v.Tab)...)
+	v.Late = append(v.Late, v.lateChanges(ctx)...)
 	return nil
+}
+
+// lateChanges waits only briefly for a busy page, since the call may not need it at all.
+func (v *Visit) lateChanges(ctx context.Context) []string {
+	t := v.Tab
+	if !v.place.following.Load() || t.ailment() != nil || t.heldByOther(v.agent) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, t.browser.stretch(lateLimit))
+	defer cancel()
+	return t.page.Late(ctx).Lines
 }
 
 // End lets the next visit go, and the viewport follow the pane again.
@@ -158,6 +173,7 @@ func (v *Visit) Evaluate(ctx context.Context, expression string) (value string, 
 	if v.moved != "" {
 		return "", errElsewhere
 	}
+	v.place.following.Store(false)
 	err = v.Read(ctx, func(ctx context.Context) (err error) {
 		value, err = v.Tab.page.Evaluate(ctx, expression, v.StepAside)
 		return err

@@ -41,6 +41,7 @@ func readingTools() []tool {
 		formatTool("browser_get_links", "Links, as JSON.", page.Links, "links"),
 		tabTool("browser_evaluate", "Run JavaScript in the page; returns the awaited value.",
 			func(ctx context.Context, c *call, in evaluateArguments) (string, error) {
+				c.verbatim = true
 				return c.visit.Evaluate(ctx, in.Expression)
 			}),
 		tabTool("browser_wait_for", "Wait until a selector or text shows, or is gone.", waitFor).reading(),

@@ -98,6 +98,8 @@ type call struct {
 	visit   *browser.Visit
 	release func()
 	late    []string
+	// verbatim marks a reply that is a value the agent asked for.
+	verbatim bool
 	// image goes before the text of the reply.
 	image *mcp.ImageContent
 }
@@ -156,6 +158,9 @@ func (s *Session) Call(ctx context.Context, name string, arguments json.RawMessa
 		words, c.image = explain(err), nil
 	}
 
+	if c.agent != nil {
+		c.mask(&words)
+	}
 	s.mu.Lock()
 	opening := s.notices
 	s.notices = nil
@@ -174,6 +179,17 @@ func (s *Session) Call(ctx context.Context, name string, arguments json.RawMessa
 		result.Content = append(result.Content, &mcp.TextContent{Text: bounded(words, text.MaxBody+150)})
 	}
 	return result
+}
+
+// mask hides the passwords that have been typed.
+func (c *call) mask(words *string) {
+	b := c.agent.Browser()
+	if !c.verbatim {
+		*words = b.Mask(*words)
+	}
+	for i, line := range c.late {
+		c.late[i] = b.Mask(line)
+	}
 }
 
 func (c *call) run(ctx context.Context, name string, arguments json.RawMessage) (words string, err error) {

@@ -1,15 +1,12 @@
 package page
 
-import (
-	"context"
+import "context"
 
-	"github.com/chromedp/cdproto/runtime"
-
-	"porthole/harness/internal/browser/cdp"
+const (
+	// changeBytes bounds the account of what changed in one document, and lateBytes that of what changed between calls.
+	changeBytes = 1500
+	lateBytes   = 500
 )
-
-// changeBytes bounds the account of what changed in one document.
-const changeBytes = 1500
 
 // Changes is how the page differs from what the agent last saw.
 type Changes struct {
@@ -18,73 +15,83 @@ type Changes struct {
 	Mutated bool
 }
 
-// Pulse is the work that a page has started since it was last asked.
-type Pulse struct {
-	Timers    bool
-	Animating bool
-	Download  bool // A link with the download attribute was followed.
-	Blank     bool // A new page shows no text.
+// account is one document's changes. The helper takes them as told once a later call names the draft.
+type account struct {
+	Changes
+	Draft, Stirs int
+
+	doc *document
 }
+
+func effectsQuestion() question { return asking("changes", changeBytes, true) }
 
 // Begin puts what the page does next down to an action, and does not wait.
 // The function that it returns gives what had changed unseen until then.
 func (p *Page) Begin() (unseen func(context.Context) Changes) {
 	docs, _ := p.all() // A page between two documents has nothing to tell.
-	replies := map[*document]cdp.Reply[runtime.CallFunctionOnResult]{}
+	var asked []posed
 	for _, d := range docs {
-		replies[d] = d.send("begin", changeBytes/3)
+		asked = append(asked, d.send("begin", lateBytes))
 	}
 	return func(ctx context.Context) Changes {
-		var each [][]Changes
-		for _, d := range docs {
-			if !isClosed(replies[d].Done()) {
+		var each []account
+		for _, one := range asked {
+			if !Closed(one.reply.Done()) {
 				continue // It is stuck.
 			}
-			if a, err := receive[Changes](ctx, d, replies[d]); err == nil {
-				each = append(each, []Changes{a.Value})
+			if answers, err := one.answers(ctx); err == nil {
+				late, _ := valueOf[Changes](one.doc, answers[0]) // The action meets the same fault, and reports it.
+				each = append(each, account{Changes: late})
 			}
 		}
-		return p.merge(each)
+		return p.tell(each)
 	}
 }
 
 // Changes returns what has changed since Begin.
 func (p *Page) Changes(ctx context.Context) (Changes, error) {
-	each, err := everywhere(ctx, p, func(ctx context.Context, d *document) ([]Changes, error) {
-		return surveyRounds[Changes](ctx, d, "changes", changeBytes, true)
+	each, err := everywhere(ctx, p, func(ctx context.Context, d *document) (account, error) {
+		return d.account(ctx, effectsQuestion())
 	})
-	return p.merge(each), err
+	return p.tell(each), err
 }
 
-func (p *Page) merge(each [][]Changes) (all Changes) {
-	size := 0
-	for _, rounds := range each {
-		for _, c := range rounds {
-			all.Mutated = all.Mutated || c.Mutated
-			for _, line := range c.Lines {
-				if size += len(line); size > 2*changeBytes {
-					all.Lines = append(all.Lines, "(More has changed; browser_snapshot shows it.)")
-					return all
-				}
-				all.Lines = append(all.Lines, p.withRefs(line))
-			}
+// Late returns what has changed since the agent was last told. A page that has not stirred is not asked.
+// What ctx leaves no time for is kept for the next call.
+func (p *Page) Late(ctx context.Context) Changes {
+	stirred := p.documentsWhere(func(d *document) bool { return d.heardStirs > d.toldStirs && p.depth(d.frame) >= 0 })
+	each, _ := inEach(ctx, stirred, func(ctx context.Context, d *document) (account, error) {
+		return d.account(ctx, asking("changes", lateBytes, false))
+	})
+	return p.tell(each)
+}
+
+func (d *document) account(ctx context.Context, q question) (account, error) {
+	a, err := survey[account](ctx, d, q)
+	if err == nil {
+		a.doc = d
+	}
+	return a, err
+}
+
+// tell joins the accounts, which the agent is about to get.
+func (p *Page) tell(each []account) (all Changes) {
+	p.mu.Lock()
+	var lines []string
+	for _, a := range each {
+		if a.doc != nil {
+			a.doc.toldDraft, a.doc.toldStirs = a.Draft, a.Stirs
 		}
+		lines, all.Mutated = append(lines, a.Lines...), all.Mutated || a.Mutated
+	}
+	p.mu.Unlock()
+	size := 0
+	for _, line := range lines {
+		if size += len(line); size > 2*changeBytes {
+			all.Lines = append(all.Lines, "(More has changed; browser_snapshot shows it.)")
+			break
+		}
+		all.Lines = append(all.Lines, p.withRefs(line))
 	}
 	return all
-}
-
-// Pulse lets the tasks and frames that are due run, and reports what is left.
-func (p *Page) Pulse(ctx context.Context, newPage bool) (Pulse, error) {
-	each, err := everywhere(ctx, p, func(ctx context.Context, d *document) (Pulse, error) {
-		return ask[Pulse](ctx, d, "pulse", newPage && d.isTop())
-	})
-	if err != nil {
-		return Pulse{}, err
-	}
-	all := each[0]
-	for _, frame := range each[1:] {
-		all.Download = all.Download || frame.Download
-		all.Timers, all.Animating = all.Timers || frame.Timers, all.Animating || frame.Animating
-	}
-	return all, nil
 }

@@ -13,6 +13,8 @@ type Outcome struct {
 	Quiet bool
 	// Check reads the result back once the page has settled, and may reword Said.
 	Check func(context.Context) error
+	// readBack is the only question that Check asks of the main document, when all is well.
+	readBack *question
 }
 
 // need is what an action requires of its element.

@@ -57,7 +57,7 @@ func (f field) fillChoice(ctx context.Context, out *Outcome, value string) error
 }
 
 func (f field) look(ctx context.Context, value string, typed bool) (offer, error) {
-	return survey[offer](ctx, f.doc, "offer", f.id, value, typed)
+	return survey[offer](ctx, f.doc, asking("offer", f.id, value, typed))
 }
 
 // awaitOptions waits for the work that was just started, and then up to limit for wanted.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -34,9 +35,14 @@ type document struct {
 	gone      chan struct{}
 
 	// Guarded by page.mu.
-	refs    map[int]int // By the helper's id.
-	owners  map[protocol.FrameID]protocol.BackendNodeID
-	overdue <-chan struct{} // A call that outlasted frameLimit.
+	refs                       map[int]int // By the helper's id.
+	owners                     map[protocol.FrameID]protocol.BackendNodeID
+	overdue                    <-chan struct{}                 // A call that outlasted frameLimit.
+	listened                   map[protocol.BackendNodeID]bool // The nodes whose listeners the helper has been told of.
+	foreseen                   []answer
+	calls, handledWalk, groups int
+	// The helper counts what may have changed the page. The agent knows of it up to toldStirs.
+	heardStirs, toldStirs, toldDraft int
 }
 
 func (d *document) parent() *document {
@@ -68,15 +74,6 @@ func (d *document) leaving() <-chan struct{} {
 	}
 }
 
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}
-
 // wait is Reply.Wait that gives up when the document goes.
 func wait[R any](ctx context.Context, d *document, reply cdp.Reply[R]) (result R, err error) {
 	select {
@@ -85,7 +82,7 @@ func wait[R any](ctx context.Context, d *document, reply cdp.Reply[R]) (result R
 	case <-d.gone:
 	case <-d.leaving():
 	}
-	if ctx.Err() == nil && !isClosed(reply.Done()) {
+	if ctx.Err() == nil && !Closed(reply.Done()) {
 		return result, Navigated
 	}
 	result, err = reply.Wait(ctx)
@@ -123,58 +120,11 @@ func objectOf(reply runtime.CallFunctionOnResult, err error) (*runtime.RemoteObj
 	return reply.Result, err
 }
 
-func (d *document) send(method string, args ...any) cdp.Reply[runtime.CallFunctionOnResult] {
-	return cdp.Send(d.session, runtime.CallFunctionOn, d.function("(n,m,a)=>porthole.call(n,m,a)", d.number, method, append([]any{}, args...)))
-}
-
-type answer[T any] struct {
-	Value   T      `json:"value"`
-	Hosts   bool   `json:"hosts"` // Some elements may have closed shadow roots.
-	Gone    bool   `json:"gone"`
-	Refusal string `json:"refusal"`
-}
-
-func receive[T any](ctx context.Context, d *document, reply cdp.Reply[runtime.CallFunctionOnResult]) (a answer[T], err error) {
-	object, err := objectOf(wait(ctx, d, reply))
-	if err != nil {
-		if errors.Is(context.Cause(ctx), errStuck) {
-			d.page.mu.Lock()
-			d.overdue = reply.Done()
-			d.page.mu.Unlock()
-		}
-		return a, err
-	}
-	var encoded string
-	if err := cdp.Decode(object.Value, &encoded); err != nil {
-		return a, err
-	}
-	if err := json.Unmarshal([]byte(encoded), &a); err != nil {
-		return a, err
-	}
-	switch {
-	case a.Gone:
-		return a, errRemoved
-	case a.Refusal != "":
-		return a, errors.New(d.page.withRefs(a.Refusal))
-	}
-	return a, nil
-}
-
-// ask calls a method of the helper.
-func ask[T any](ctx context.Context, d *document, method string, args ...any) (T, error) {
-	a, err := receive[T](ctx, d, d.send(method, args...))
-	return a.Value, err
-}
-
-// handOver calls a function of the helper's world with a node that only DevTools can name.
-func (d *document) handOver(ctx context.Context, node protocol.BackendNodeID, declaration string, args ...any) error {
-	resolved, err := wait(ctx, d, cdp.Send(d.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: d.contextID}))
-	if err != nil || resolved.Object == nil {
-		return err
-	}
-	cdp.Send(d.session, runtime.CallFunctionOn, d.function(declaration, append([]any{resolved.Object.ObjectID}, args...)...))
-	d.release(resolved.Object.ObjectID)
-	return nil
+func (d *document) newObjectGroup() string {
+	d.page.mu.Lock()
+	defer d.page.mu.Unlock()
+	d.groups++
+	return fmt.Sprintf("porthole-%d-%d", d.number, d.groups)
 }
 
 func (d *document) release(object runtime.RemoteObjectID) {
@@ -191,7 +141,7 @@ func (d *document) ownerOf(ctx context.Context, child *document) (protocol.Backe
 	}
 	owner, err := wait(ctx, d, cdp.Send(d.session, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: child.frame.id}))
 	if err == nil {
-		err = d.handOver(ctx, owner.BackendNodeID, "(e,f)=>porthole.setOwner(f,e)", child.frame.id)
+		_, err = d.handOver(ctx, []protocol.BackendNodeID{owner.BackendNodeID}, "(f,e)=>porthole.setOwner(f,e)", child.frame.id)
 	}
 	if err != nil {
 		return 0, err
@@ -231,7 +181,7 @@ func inEach[T any](ctx context.Context, docs []*document, work func(context.Cont
 			continue
 		}
 		d.page.mu.Lock()
-		stuck := d.overdue != nil && !isClosed(d.overdue)
+		stuck := d.overdue != nil && !Closed(d.overdue)
 		d.page.mu.Unlock()
 		if stuck {
 			errs[i] = errStuck

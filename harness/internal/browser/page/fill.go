@@ -29,8 +29,8 @@ type field struct {
 	Secret, ReadOnly, Editable, Search, Open bool
 }
 
-func (e Element) field(ctx context.Context) (field, error) {
-	f, err := ask[*field](ctx, e.doc, "field", e.id)
+func (e Element) field(ctx context.Context, expected ...question) (field, error) {
+	f, err := askAhead[*field](ctx, e.doc, asking("field", e.id), expected...)
 	if err != nil {
 		return field{}, err
 	}
@@ -68,9 +68,20 @@ func (f field) show(value string) string {
 	return text.Quote(value, 300)
 }
 
+func toWrite() need { return need{Enabled: true, Writes: true} }
+
+// entering is what enter will ask if the element is a plain text field.
+func (e Element) entering() []question {
+	if !e.doc.isTop() || e.at != nil {
+		return nil
+	}
+	e.doc.page.host.BeforeChecks()
+	return []question{asking("aim", e.id, toWrite()), asking("focus", e.id, "all")}
+}
+
 // enter checks the field as for a click, and gives it the keyboard.
 func (f *field) enter(ctx context.Context, caret string) error {
-	t, err := f.aim(ctx, need{Enabled: true, Writes: true})
+	t, err := f.aim(ctx, toWrite())
 	if err != nil {
 		return err
 	}
@@ -121,7 +132,7 @@ func (p *Page) Fill(ctx context.Context, out *Outcome, selector, value string) e
 	}
 	out.Quiet = true
 	return p.withElement(ctx, selector, func(e Element) error {
-		f, err := e.field(ctx)
+		f, err := e.field(ctx, e.entering()...)
 		if err != nil {
 			return err
 		}
@@ -178,6 +189,9 @@ func (f field) fillText(ctx context.Context, out *Outcome, value string) error {
 	out.Said = fmt.Sprintf("Filled %s.", f.Name)
 	if err := f.replaceText(ctx, value); err != nil {
 		return err
+	}
+	if f.Kind != "editor" && f.doc.isTop() {
+		out.readBack = new(asking("held", f.id))
 	}
 	out.Check = func(ctx context.Context) error {
 		if f.Kind == "editor" {

@@ -22,7 +22,7 @@ type found struct {
 }
 
 type matches struct {
-	Matches []found
+	Matches []found `json:"best"`
 	Total   int
 }
 
@@ -42,7 +42,7 @@ func (p *Page) search(ctx context.Context, s selector) (matches, error) {
 	// A large page is searched for new shadow roots only when the quick look finds nothing.
 	for _, thorough := range []bool{false, true} {
 		each, err := everywhere(ctx, p, func(ctx context.Context, d *document) (matches, error) {
-			m, err := survey[matches](ctx, d, "find", s.query, thorough)
+			m, err := survey[matches](ctx, d, asking("find", s.query, thorough))
 			shown := len(m.Matches) > 0 && m.Matches[0].Visible && d.isShown(ctx)
 			for i := range m.Matches {
 				m.Matches[i].Visible = shown
@@ -127,7 +127,7 @@ func (p *Page) at(ctx context.Context, point Point) (found, error) {
 			return nil, err
 		}
 		local := placed.inverse().apply(point)
-		one, err := survey[*found](ctx, d, "at", local)
+		one, err := survey[*found](ctx, d, asking("at", local))
 		if one != nil {
 			one.Visible, one.element.at = true, &local
 		}
@@ -214,7 +214,7 @@ func (p *Page) ElementAt(ctx context.Context, point Point) (Element, error) {
 }
 
 func (p *Page) focused(ctx context.Context) (*found, error) {
-	return p.descend(ctx, func(d *document) (*found, error) { return survey[*found](ctx, d, "focused") })
+	return p.descend(ctx, func(d *document) (*found, error) { return survey[*found](ctx, d, asking("focused")) })
 }
 
 // Focused returns the element that has the keyboard, if any has.
@@ -244,7 +244,7 @@ type Identity struct {
 
 // Identify returns a CSS selector that is unique in the element's document, its ref, its tag and its text.
 func (e Element) Identify(ctx context.Context) (Identity, error) {
-	identity, err := survey[Identity](ctx, e.doc, "identify", e.id)
+	identity, err := survey[Identity](ctx, e.doc, asking("identify", e.id))
 	identity.Ref, identity.InFrame = e.doc.page.withRefs(identity.Ref), !e.doc.isTop()
 	return identity, err
 }

@@ -4,6 +4,8 @@ package page
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -14,18 +16,24 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"porthole/harness/internal/browser/cdp"
+	"porthole/harness/internal/mask"
+	"porthole/harness/internal/text"
 )
 
 const (
 	world   = "porthole"
-	binding = "portholeChanged"
+	binding = "portholeTell"
 	// maxFrames is Chromium's own limit for a page.
 	maxFrames = 1000
+	maxSecret = 200
 )
 
 // Host is what a page needs of its tab.
 type Host interface {
 	Refs() *Refs
+	Secrets() *mask.Known
+	// BeforeChecks is called when the checks and the first input go in one message, so that BeforeInput comes too late.
+	BeforeChecks()
 	// BeforeInput is called once the checks have passed, with where the input lands.
 	BeforeInput(at Point)
 	// Settle waits for the work that the action has started so far.
@@ -57,6 +65,8 @@ type frame struct {
 	id       protocol.FrameID
 	parentID protocol.FrameID
 	doc      *document
+	// pageWorld names the context of the page's own scripts.
+	pageWorld string
 
 	// While a navigation waits for its server, Chromium holds back commands to the frame's process.
 	pendingLoader protocol.LoaderID
@@ -101,7 +111,7 @@ func (p *Page) Watch(s *cdp.Session, root, parent protocol.FrameID) {
 		p.dropDocuments(func(d *document) bool { return d.uniqueID == e.ExecutionContextUniqueID })
 	})
 	cdp.On(s, runtime.ExecutionContextsCleared, func(runtime.EventExecutionContextsCleared) { p.Forget(s) })
-	cdp.On(s, runtime.BindingCalled, func(runtime.EventBindingCalled) { p.Changed.Fire() })
+	on(p, s, runtime.BindingCalled, func(e runtime.EventBindingCalled) { p.hear(s, e) })
 
 	cdp.Send(s, pagedomain.Enable, pagedomain.EnableParams{})
 	cdp.Send(s, runtime.Enable, cdp.Empty{})
@@ -110,6 +120,26 @@ func (p *Page) Watch(s *cdp.Session, root, parent protocol.FrameID) {
 		Source: p.scripts.helper, WorldName: world, RunImmediately: new(true),
 	})
 	go p.catchUp(cdp.Send(s, pagedomain.GetFrameTree, cdp.Empty{}))
+}
+
+// hear takes what a helper says between calls. See script/binding.ts.
+func (p *Page) hear(s *cdp.Session, e runtime.EventBindingCalled) {
+	var news struct {
+		Stirs, Field int
+		Secret       string
+		Entered      bool
+	}
+	if e.Name != binding || json.Unmarshal([]byte(e.Payload), &news) != nil {
+		return
+	}
+	for _, d := range p.documents {
+		if d.session != s || d.contextID != e.ExecutionContextID {
+			continue
+		}
+		if d.heardStirs = max(d.heardStirs, news.Stirs); news.Secret != "" {
+			p.host.Secrets().Note(fmt.Sprint(d.uniqueID, " ", news.Field), text.Prefix(news.Secret, maxSecret), news.Entered)
+		}
+	}
 }
 
 // Crashed ends the navigation of a tab whose renderer has gone.
@@ -208,13 +238,18 @@ func (p *Page) dropChildren(id protocol.FrameID) {
 
 func (p *Page) addDocument(s *cdp.Session, created *runtime.ExecutionContextDescription) {
 	var aux struct {
-		FrameID protocol.FrameID `json:"frameId"`
+		FrameID   protocol.FrameID `json:"frameId"`
+		IsDefault bool             `json:"isDefault"`
 	}
-	if created.Name != world || cdp.Decode(created.AuxData, &aux) != nil {
+	if cdp.Decode(created.AuxData, &aux) != nil || created.Name != world && !aux.IsDefault {
 		return
 	}
 	f := p.frame(aux.FrameID, "")
 	if f == nil {
+		return
+	}
+	if aux.IsDefault {
+		f.pageWorld = created.UniqueID
 		return
 	}
 	p.dropDocuments(func(d *document) bool { return d.frame == f })
@@ -222,6 +257,7 @@ func (p *Page) addDocument(s *cdp.Session, created *runtime.ExecutionContextDesc
 	f.doc = &document{
 		page: p, frame: f, session: s, number: p.lastDoc, contextID: created.ID, uniqueID: created.UniqueID,
 		gone: make(chan struct{}), refs: map[int]int{}, owners: map[protocol.FrameID]protocol.BackendNodeID{},
+		listened: map[protocol.BackendNodeID]bool{},
 	}
 	p.documents[p.lastDoc] = f.doc
 }

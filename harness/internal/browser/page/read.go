@@ -83,7 +83,6 @@ func (e Element) innerDocument(ctx context.Context) *document {
 }
 
 func (d *document) read(ctx context.Context, elements []int, r request) (Part, error) {
-	r.Frames = map[protocol.FrameID][]string{}
 	var children []*document
 	if r.Format != HTML {
 		children = d.children()
@@ -91,6 +90,9 @@ func (d *document) read(ctx context.Context, elements []int, r request) (Part, e
 	parts, errs := inEach(ctx, children, func(ctx context.Context, child *document) (Part, error) {
 		return child.read(ctx, nil, request{Format: r.Format, Bytes: frameBytes})
 	})
+	if len(children) > 0 {
+		r.Frames = map[protocol.FrameID][]string{}
+	}
 	for i, child := range children {
 		lines := parts[i].Lines
 		switch {
@@ -106,8 +108,10 @@ func (d *document) read(ctx context.Context, elements []int, r request) (Part, e
 			r.Frames[child.frame.id] = lines
 		}
 	}
-	return survey[Part](ctx, d, "read", elements, r)
+	return survey[Part](ctx, d, readQuestion(elements, r))
 }
+
+func readQuestion(elements []int, r request) question { return asking("read", elements, r) }
 
 // Wait is something to wait for.
 type Wait struct {
@@ -145,7 +149,7 @@ func (p *Page) WaitFor(ctx context.Context, w Wait) (string, error) {
 
 func (p *Page) showsText(ctx context.Context, wanted string) (string, error) {
 	each, err := everywhere(ctx, p, func(ctx context.Context, d *document) (bool, error) {
-		shows, err := survey[bool](ctx, d, "shows", wanted)
+		shows, err := survey[bool](ctx, d, asking("shows", wanted))
 		return shows && d.isShown(ctx), err
 	})
 	for _, shown := range each {

@@ -41,6 +41,16 @@ func (s *Signal) Fire() {
 	}
 }
 
+// Closed reports whether c is, without waiting.
+func Closed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
 // Await returns when woken is closed or after limit, and fails only when ctx ends.
 func Await(ctx context.Context, woken <-chan struct{}, limit time.Duration) error {
 	timer := time.NewTimer(limit)

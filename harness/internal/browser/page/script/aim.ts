@@ -1,10 +1,12 @@
 // The checks before an action: the element is shown, enabled, at rest and under the pointer.
 
+import { isMoving } from "./animations";
 import { attendTo } from "./changes";
 import { choice } from "./find";
 import { expect } from "./guard";
+import { drawnAs } from "./maps";
 import { activity } from "./mutations";
-import { isMoving, nextFrame, resetPulse } from "./pulse";
+import { nextFrame, resetPulse } from "./pulse";
 import { Refusal } from "./refs";
 import * as roles from "./roles";
 import { nudge } from "./scroll";
@@ -135,10 +137,10 @@ export async function aim(element: Element, need: Need): Promise<Aim> {
   let found: { point?: Point; cover?: Element } = need.scroll ? {} : look();
   for (const [block, inline, shift] of need.at ? [] : places) {
     if (found.point) break;
-    const before = surface.getBoundingClientRect();
-    surface.scrollIntoView({ block, inline, behavior: "instant" });
-    if (shift) nudge(surface, shift);
-    const after = surface.getBoundingClientRect();
+    const before = drawnAs(surface).getBoundingClientRect();
+    drawnAs(surface).scrollIntoView({ block, inline, behavior: "instant" });
+    if (shift) nudge(drawnAs(surface), shift);
+    const after = drawnAs(surface).getBoundingClientRect();
     // Scroll handlers may move a sticky header or redraw a list.
     if (need.scroll || before.x !== after.x || before.y !== after.y) await nextFrame();
     found = look();

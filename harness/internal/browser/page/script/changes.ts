@@ -1,28 +1,43 @@
 // What has changed on the page since the agent last saw it.
 // A small page is outlined anew. On a large one, only the action's surroundings and what was mutated are.
 
+import { areasOf, nearby, touchedBy } from "./areas";
 import { compare, word } from "./difference";
+import { doubtHosts } from "./hosts";
 import { activity, mostRecords } from "./mutations";
 import { type Line, outline } from "./outline";
-import { isControl, roleOf } from "./roles";
-import { closest, eachChild, exceeds, isLarge, parentOf, topElement } from "./tree";
+import { cameAndWent, lookSoon, sightingsSoFar } from "./passing";
+import { closest, eachChild, exceeds, isLarge, parentOf, queryAll, topElement } from "./tree";
 
 export interface Changes {
   lines: string[];
   /** The DOM changed, whether or not its text and controls did. */
   mutated: boolean;
+  /** The harness names this in its next call if it has told the agent. Until then, nothing counts as seen. */
+  draft: number;
+  /** The account includes this many. */
+  stirs: number;
 }
-
-/** How many elements around an action's target are always compared. */
-const nearby = 150;
-const invisibleAttributes = /^(id|tabindex|data-(?!state|open|active|selected).*)$/;
 
 /** The last outline in its order, while the page is small. */
 let whole: Line[] | undefined;
 /** The last outline by element, so that a part of a large page can be compared by itself. */
 let byOwner: WeakMap<Element, Line[]> | undefined;
+/** How a small page stood at its last outline. */
+let standing: string | undefined;
 let target: Element | undefined;
 let written = false;
+let draft = { number: 0, keep() {} };
+
+function seenIn(owner: Element): Line[] {
+  return byOwner?.get(owner) ?? [];
+}
+
+/** Cheap to take, and different after nearly anything that changes an outline. A script sets a value with no event. */
+function fingerprint(): string {
+  const fields = queryAll("input, textarea, select") as HTMLInputElement[];
+  return JSON.stringify([activity.stirs, fields.map((field) => [field.value.slice(0, 400), field.checked])]);
+}
 
 function file(lines: Line[]): void {
   for (const line of lines) {
@@ -33,11 +48,30 @@ function file(lines: Line[]): void {
   }
 }
 
+/** Returns what makes an outline of the page, as it is now, the one that the agent has seen. */
+function asSeen(lines: Line[]): () => void {
+  const now = isLarge() ? undefined : fingerprint();
+  return () => {
+    [whole, standing] = [now ? lines.filter((line) => line.owner) : undefined, now];
+    byOwner = new WeakMap();
+    file(lines);
+  };
+}
+
+/** Returns what forgets all that has happened so far. */
+function asTold(): () => void {
+  const [records, count, forgetSightings] = [activity.records.length, activity.count, sightingsSoFar()];
+  return () => {
+    // Records that overflowed since are lost, so the full list stays and stands for them.
+    if (activity.records.length < mostRecords || count === activity.count) activity.records.splice(0, records);
+    forgetSightings();
+  };
+}
+
 export function remember(lines: Line[]): void {
-  whole = isLarge() ? undefined : lines.filter((line) => line.owner);
-  byOwner = new WeakMap();
-  file(lines);
-  activity.records = [];
+  draft.keep = () => {};
+  asSeen(lines)();
+  asTold()();
 }
 
 /** Called before input lands on element. */
@@ -45,77 +79,89 @@ export function attendTo(element: Element, writes: boolean): void {
   [target, written] = [element, writes];
 }
 
-/** Takes out the lines that were last seen in and below a node. */
-function takeSeen(node: Node, into: Line[]): void {
-  if (!(node instanceof Element)) return;
-  for (const line of byOwner?.get(node) ?? []) into.push(line);
-  byOwner?.delete(node);
-  eachChild(node, (child) => takeSeen(child, into));
+export function noteMutations(records: MutationRecord[]): void {
+  if (byOwner) lookSoon(records, seenIn);
 }
 
-function shapesLines(element: Element): boolean {
-  if (isControl(element) || element.localName === "label" || /^(row|listitem|heading)$/.test(roleOf(element)))
-    return true;
-  return /pointer|grab|move/.test(getComputedStyle(element).cursor);
-}
-
-/** The block, row or control around a node, whose lines do not depend on what lies outside it. */
-function areaOf(node: Node): Element | undefined {
-  let area = closest(node, () => true);
-  for (let outer = area && parentOf(area); area && outer && !exceeds(outer, nearby); outer = parentOf(outer)) {
-    if (shapesLines(outer) || /^(inline|contents)/.test(getComputedStyle(area).display)) area = outer;
-  }
-  return area;
+interface Comparison {
+  before: Line[];
+  after: Line[];
+  keep: () => void;
 }
 
 function mutatedAreas(): Element[] {
-  const touched = new Set<Node>();
+  const touched = new Set(activity.records.flatMap((record) => [...touchedBy(record)]));
   const around = target?.isConnected && closest(target, (e) => exceeds(parentOf(e) ?? document, nearby));
   if (around && !exceeds(around, nearby)) touched.add(around);
-  for (const { target: changed, type, attributeName, addedNodes } of activity.records) {
-    const parent = changed instanceof ShadowRoot ? changed.host : changed;
-    // A row that is added to a long table is outlined without the table.
-    const byChild = type === "childList" && parent instanceof Element && exceeds(parent, nearby);
-    if (byChild) for (const node of addedNodes) touched.add(node);
-    else if (!invisibleAttributes.test(attributeName ?? "")) touched.add(parent);
-  }
-  const isShown = (node: Node) =>
-    node.isConnected && !(node instanceof Text && !node.data.trim()) && !(node instanceof Comment);
-  const areas = new Set([...touched].filter(isShown).flatMap((node) => areaOf(node) ?? []));
-  return [...areas]
-    .filter((area) => !closest(area, (e) => e !== area && areas.has(e)))
-    .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_PRECEDING ? 1 : -1));
+  return areasOf(touched);
 }
 
-function outlineMutations(top: Element): { before: Line[]; after: Line[] } {
+function compareMutations(top: Element): Comparison {
   const areas = activity.records.length < mostRecords ? mutatedAreas() : [top];
   const before: Line[] = [];
+  const outdated = new Set<Element>();
+  const takeSeen = (node: Node, into: Line[]) => {
+    if (!(node instanceof Element) || outdated.has(node)) return;
+    outdated.add(node);
+    for (const line of seenIn(node)) into.push(line);
+    eachChild(node, (child) => takeSeen(child, into));
+  };
   for (const { removedNodes } of activity.records) {
     // What was only moved is forgotten, so that it shows as added in its new place.
     for (const node of removedNodes) takeSeen(node, node.isConnected ? [] : before);
   }
   for (const area of areas) takeSeen(area, before);
   const after = areas.flatMap((area) => outline(area, { inPlace: true }));
-  file(after);
-  activity.records = [];
-  return { before, after };
+  const keep = () => {
+    for (const element of outdated) byOwner?.delete(element);
+    file(after);
+  };
+  return { before, after, keep: isLarge() ? keep : asSeen(outline(top)) };
 }
 
-/** With allIsNew, a document that the agent has not seen is reported whole. */
-export function changes(bytes: number, allIsNew: boolean): Changes {
+function comparison(allIsNew: boolean): Comparison {
   const top = topElement();
-  const mutated = activity.records.length > 0;
-  const ordered = whole !== undefined;
-  let [before, after]: [Line[], Line[]] = [[], []];
-  if (top && byOwner && !whole) {
-    ({ before, after } = outlineMutations(top));
-    if (!isLarge()) remember(outline(top));
-  } else if (top) {
-    after = outline(top);
-    before = whole ?? (allIsNew ? [] : after);
-    remember(after);
-  }
-  const difference = compare(before, after, ordered, written ? target : undefined);
-  target = undefined;
-  return { lines: innerWidth > 1 ? word(difference, bytes) : [], mutated };
+  if (!top) return { before: [], after: [], keep() {} };
+  if (byOwner && !whole) return compareMutations(top);
+  const after = outline(top);
+  return { before: whole ?? (allIsNew ? [] : after), after, keep: asSeen(after) };
+}
+
+/** After an action, a document that the agent has not seen is reported whole. */
+export function changes(bytes: number, afterAction: boolean): Changes {
+  const { before, after, keep } = comparison(afterAction);
+  const lines = word(compare(before, after, whole !== undefined, afterAction && written ? target : undefined), bytes);
+  // Attaching a closed root is no mutation.
+  if (afterAction && lines.length === 0 && !written) doubtHosts();
+  lines.push(...cameAndWent(before, after, lines.length > 0, seenIn));
+  const forget = asTold();
+  draft = {
+    number: draft.number + 1,
+    keep() {
+      keep();
+      forget();
+      [target, written] = [undefined, false];
+    },
+  };
+  const { records, stirs } = activity;
+  return { lines: innerWidth > 1 ? lines : [], mutated: records.length > 0, draft: draft.number, stirs };
+}
+
+export function keepDraft(number: number): void {
+  if (number !== draft.number) return;
+  draft.keep();
+  draft.keep = () => {};
+}
+
+/** Makes the page as it is now what an action is compared with, and returns what the agent had not seen of it. */
+export function catchUp(bytes: number): Changes | undefined {
+  [target, written] = [undefined, false];
+  if (whole && standing === fingerprint()) return undefined;
+  const unseen = changes(bytes, false);
+  keepDraft(unseen.draft);
+  return unseen;
+}
+
+export function wasWritten(): boolean {
+  return written;
 }

@@ -1,12 +1,13 @@
 // Selectors: CSS, text= and label=, through every shadow root of this document.
 
 import { surfaceOf } from "./aim";
-import { scan } from "./hosts";
+import { generatedText, generating } from "./generated";
+import { doubtHosts, scan } from "./hosts";
 import { activity } from "./mutations";
 import { idOf, marker, Refusal } from "./refs";
 import * as roles from "./roles";
 import { isInSight } from "./sight";
-import { closest, contains, isLarge, isVisible, linkOf, parentOf, queryAll, roots, shadowOf } from "./tree";
+import { closest, contains, isLarge, isVisible, parentOf, queryAll, roots, shadowOf } from "./tree";
 import { fold, quote, squeeze } from "./words";
 
 export interface Query {
@@ -67,7 +68,7 @@ function holding(words: string): Element[] {
   const descend = (parent: Element | ShadowRoot): boolean => {
     if (parent instanceof Element && /^(script|style|noscript|head|textarea)$/.test(parent.localName))
       return pattern.test(parent.textContent ?? "");
-    if (!pattern.test(linkOf(parent, "textContent") ?? "")) return false;
+    if (!pattern.test(parent.textContent ?? "")) return false;
     let inChild = false;
     for (let child = parent.firstElementChild; child; child = child.nextElementSibling)
       inChild = descend(child) || inChild;
@@ -95,9 +96,16 @@ function byText(text: string): Ranked[] {
     const lifted = control && isVisible(element) && !roles.takesValue(control, roles.roleOf(control));
     offer(lifted ? control : element, exactness + (control ? 0 : 1));
   }
-  for (const element of queryAll("input[type=submit], input[type=button], input[type=reset], [aria-label], img[alt]")) {
+  for (const element of queryAll(
+    "input[type=submit], input[type=button], input[type=reset], [aria-label], img[alt], area[alt]",
+  )) {
     if (fold(roles.statedName(element)) === wanted)
       offer(element, element.localName === "input" && roles.roleOf(element) === "button" ? 0 : 4);
+  }
+  for (const element of ranks.size ? [] : roots().flatMap((root) => [...generating(root)])) {
+    const shown =
+      generatedText(element, "::before") + element.textContent?.slice(0, 200) + generatedText(element, "::after");
+    if (fold(shown) === wanted) offer(closest(element, roles.isControl) ?? element, 4);
   }
   return [...ranks];
 }
@@ -151,7 +159,8 @@ export function meetRoots(thorough: boolean): void {
 }
 
 /** The best visible matches, or else the best hidden ones, and how many there are. */
-export function find(query: Query, thorough: boolean): { matches: Match[]; total: number } {
+export function find(query: Query, thorough: boolean): { best: Match[]; total: number } {
+  if (thorough) doubtHosts();
   meetRoots(thorough);
   const all = { css: byCss, text: byText, label: byLabel }[query.kind](query.value);
   let reachable = all.filter(([element]) => isReachable(element));
@@ -159,13 +168,13 @@ export function find(query: Query, thorough: boolean): { matches: Match[]; total
   if (reachable.length === 0) reachable = all.filter(([element]) => isVisible(surfaceOf(element)));
   if (reachable.length <= mostLooks) reachable = reachable.filter(([element]) => isInSight(surfaceOf(element)));
   const pool = reachable.length ? reachable : all;
-  const best = pool.reduce((least, [, rank]) => Math.min(least, rank), Number.POSITIVE_INFINITY);
-  const chosen = pool.filter(([, rank]) => rank === best);
-  const matches = chosen.slice(0, mostMatches).map(([element, rank]) => ({
+  const bestRank = pool.reduce((least, [, rank]) => Math.min(least, rank), Number.POSITIVE_INFINITY);
+  const chosen = pool.filter(([, rank]) => rank === bestRank);
+  const best = chosen.slice(0, mostMatches).map(([element, rank]) => ({
     id: idOf(element),
     line: choice(element) + (chosen.length > 1 ? surroundings(element) : ""),
     rank,
     visible: reachable.length > 0,
   }));
-  return { matches, total: chosen.length };
+  return { best, total: chosen.length };
 }

@@ -1,6 +1,7 @@
 // Sees input before the page does: stops what lands on the wrong element, and notes what arrived.
 
 import { describe, isControl, roleOf, takesValue } from "./roles";
+import { noteSecret } from "./secrets";
 import { closest, elementAt } from "./tree";
 
 export interface Verdict {
@@ -61,7 +62,9 @@ function onDrop(): void {
 }
 
 function onEdit(event: Event): void {
-  if (event.isTrusted) interceptor?.(event);
+  if (!event.isTrusted) return;
+  interceptor?.(event);
+  if (event.type === "input" || event.type === "change") noteSecret(event);
 }
 
 /** Runs before any script of the page, and again because document.open drops listeners. */

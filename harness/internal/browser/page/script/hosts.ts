@@ -1,13 +1,14 @@
 // No script can tell that an element has a closed shadow root, but DevTools can.
 // This picks the elements worth asking about.
 
-import { shadowOf } from "./tree";
+import { isLarge, shadowOf } from "./tree";
 
 const attachable = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$|-/;
 /** Up to this many new elements are all asked about; beyond it, only the likely ones. */
 const askAllUpTo = 400;
+const batch = 1000;
 
-const asked = new WeakMap<Element, boolean>();
+let asked = new WeakMap<Element, boolean>();
 /** Custom elements that were asked about before their class arrived. */
 const notUpgraded = new WeakSet<Element>();
 let waiting = new Set<Element>();
@@ -17,8 +18,14 @@ function looksLikeHost(element: Element): boolean {
   if (element.localName.includes("-")) return true;
   const child = element.firstElementChild;
   if (child) return !child.checkVisibility() && element.getBoundingClientRect().height > 0;
-  if (!element.firstChild) return element.getBoundingClientRect().height > 0;
-  return false;
+  return !element.firstChild && element.getBoundingClientRect().height > 0;
+}
+
+/** A root can be attached at any time, and nothing tells of it. So a small page is asked about anew where it matters. */
+export function doubtHosts(): void {
+  if (isLarge()) return;
+  asked = new WeakMap();
+  scan(document);
 }
 
 export function consider(element: Element): void {
@@ -49,13 +56,11 @@ export function scan(start: Element | Document | ShadowRoot): void {
   while (walker.nextNode()) visit(walker.currentNode as Element);
 }
 
-export function hasCandidates(): boolean {
+export function candidates(): Element[] {
   if (waiting.size > askAllUpTo) waiting = new Set([...waiting].filter(looksLikeHost));
-  return waiting.size > 0;
+  return [...waiting].slice(0, batch);
 }
 
-export function takeCandidates(): Element[] {
-  const batch = [...waiting].slice(0, 1000);
-  for (const element of batch) waiting.delete(element);
-  return batch;
+export function dismissCandidates(examined: Element[]): void {
+  for (const element of examined) waiting.delete(element);
 }

@@ -1,125 +1,89 @@
 // The helper that runs in an isolated world of every document. The page can neither see nor change it.
 
-import { aim, type Need, passTo } from "./aim";
-import { attendTo, changes } from "./changes";
-import { awaitCopy, takeCopy } from "./clipboard";
-import * as fields from "./fields";
-import { choice, find, meetRoots } from "./find";
-import { listenFirst, pointerReached, takeVerdict } from "./guard";
-import { consider, hasCandidates, takeCandidates } from "./hosts";
-import { identify } from "./identify";
-import { inspect } from "./inspect";
-import { offer, showsChoice } from "./listbox";
-import { markdown } from "./markdown";
-import { watch } from "./mutations";
-import { nextFrame, pulse, resetPulse, runsScripts } from "./pulse";
-import { type Request, read } from "./read";
-import { elementOf, frameIn, Gone, idOf, ownerOf, Refusal, setDocumentNumber, setOwner } from "./refs";
-import { describe, isControl } from "./roles";
-import { expose, scene } from "./scene";
-import { scrollBy } from "./scroll";
-import { isInSight } from "./sight";
-import { adoptClosedRoot, closest, elementAt, focused, isVisible, type Point, topElement } from "./tree";
-import { fold, quote } from "./words";
+import type { Aim } from "./aim";
+import { keepDraft, noteMutations } from "./changes";
+import type { Field } from "./fields";
+import { listenFirst } from "./guard";
+import { candidates, dismissCandidates } from "./hosts";
+import { adoptListened, dismissSuspicion, suspectsListeners } from "./listeners";
+import { installAliases } from "./members";
+import { methods } from "./methods";
+import { watch, watchMutations } from "./mutations";
+import type { Pulse } from "./pulse";
+import { elementOf, Gone, Refusal, setDocumentNumber, setOwner } from "./refs";
+import { adoptClosedRoot } from "./tree";
+import { quote } from "./words";
 
-/** An element for the harness, or the child frame in which to look further. */
-function found(element: Element | undefined): { id: number; frame?: string; line: string } | undefined {
-  if (!element) return undefined;
-  consider(element);
-  return { id: idOf(element), frame: frameIn(element), line: choice(element) };
+type Method = keyof typeof methods;
+
+/** See question.go. */
+interface Header {
+  document: number;
+  call: number;
+  told: number;
+  handled: number;
+  walks: boolean;
 }
 
-function isShown(element: Element): boolean {
-  return isVisible(element) && isInSight(element);
+let offered: { call: number; hosts: Element[] } | undefined;
+
+interface Question {
+  method: Method;
+  args: unknown[];
 }
 
-const methods = {
-  find,
-  passTo: (frameId: string, point: Point, guarded: boolean) => passTo(ownerOf(frameId), point, guarded),
-  aim: (id: number, need: Need) => aim(elementOf(id), need),
-  verdict: () => ({ ...takeVerdict(), blind: !runsScripts() }),
-  reached: () => pointerReached() || !runsScripts(),
-  pulse,
-  nextFrame,
-  changes,
-  begin(bytes: number) {
-    const late = changes(bytes, false);
-    resetPulse();
-    return late;
-  },
-  read: (ids: number[] | null, request: Request) => ({
-    ...read(ids?.map(elementOf), request),
-    title: document.title.slice(0, 1000),
-  }),
-  check: (id: number) => ({ ...found(elementOf(id)), visible: isVisible(elementOf(id)) }),
-  isShown: (id: number) => isShown(elementOf(id)),
-  showsFrame: (frameId: string) => isShown(ownerOf(frameId)),
-  at: (point: Point) => found(elementAt(point)),
-  focused() {
-    const element = focused();
-    if (element && element !== document.body) attendTo(element, false);
-    return element === document.body ? undefined : found(element);
-  },
-  view: () => ({ x: innerWidth, y: innerHeight }),
-  shows(text: string) {
-    const top = topElement();
-    return top !== undefined && innerWidth > 1 && fold(markdown(top, {}, true)).includes(fold(text));
-  },
-  root: () => idOf(document.documentElement),
-  corners(id: number) {
-    const { left, top, right, bottom } = elementOf(id).getBoundingClientRect();
-    return [left, right].flatMap((x) => [top, bottom].map((y) => ({ x, y })));
-  },
-  reveal(id: number) {
-    elementOf(id).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-    return describe(elementOf(id));
-  },
-  scrollBy: (id: number, by: Point | null) => scrollBy(id ? elementOf(id) : undefined, by ?? undefined),
-  identify(id: number) {
-    meetRoots(false);
-    const element = elementOf(id);
-    // Nobody means one stroke of an icon.
-    return identify(element instanceof SVGElement ? (closest(element, isControl) ?? element) : element);
-  },
-  field: (id: number) => fields.field(elementOf(id)),
-  focus: (id: number, caret: "all" | "end" | "keep") => fields.focus(elementOf(id), caret),
-  held: (id: number) => fields.held(elementOf(id)).slice(0, 1_100_000),
-  radio: (id: number, wanted: string) => found(fields.radio(elementOf(id), wanted)),
-  segments: (id: number) => fields.segments(elementOf(id)),
-  stage: (id: number, wanted: string) => fields.stage(elementOf(id) as HTMLInputElement, wanted),
-  commit: fields.commit,
-  awaitCopy,
-  takeCopy,
-  scene,
-  expose: (id: number) => expose(elementOf(id)),
-  inspect: (id: number) => inspect(elementOf(id)),
-  offer: (id: number, wanted: string, partial: boolean) => offer(elementOf(id), wanted, partial),
-  showsChoice: (id: number, label: string) => showsChoice(elementOf(id), label),
-  takesMany: (id: number) => elementOf(id).matches("[multiple], [aria-multiselectable=true] *"),
-  limits(id: number) {
-    const [least, most] = ["min", "max"].map((end) =>
-      Number.parseFloat(elementOf(id).getAttribute(`aria-value${end}`) ?? ""),
-    );
-    return { least, most };
-  },
+/** The harness sends the questions that it expects to have next. They are answered while things go as it expects. */
+const asExpected: Partial<Record<Method, (value: never, ...args: never[]) => boolean>> = {
+  pulse: ({ timers, animating, download, blank }: Pulse) => !(timers || animating || download || blank),
+  field: (found: Field | undefined, id: number) => found?.id === id && found.kind === "text" && found.type !== "number",
+  aim: ({ obstacle }: Aim) => !obstacle,
 };
 
-async function call(documentNumber: number, method: keyof typeof methods, args: unknown[]): Promise<string> {
-  setDocumentNumber(documentNumber);
-  watch();
+async function answer({ method, args }: Question): Promise<{ value?: unknown; gone?: true; refusal?: string }> {
   try {
-    const value = await (methods[method] as (...args: unknown[]) => unknown)(...args);
-    return JSON.stringify({ value, hosts: hasCandidates() });
+    return { value: await (methods[method] as (...args: unknown[]) => unknown)(...args) };
   } catch (error) {
-    if (error instanceof Gone) return JSON.stringify({ gone: true });
-    const refusal =
-      error instanceof Refusal ? error.message : `The page could not be read: ${quote(String(error), 200)}`;
-    return JSON.stringify({ refusal });
+    if (error instanceof Gone) return { gone: true };
+    return {
+      refusal: error instanceof Refusal ? error.message : `The page could not be read: ${quote(String(error), 200)}`,
+    };
   }
 }
 
+/** The connection cuts a long string. */
+function inPieces(text: string): string[] {
+  return text.match(/.{1,30000}/gsu) ?? [];
+}
+
+/** Returns the answers as JSON, then the elements that may have closed roots if the last question walks the page. */
+async function call(header: Header, questions: Question[]): Promise<unknown[]> {
+  setDocumentNumber(header.document);
+  keepDraft(header.told);
+  if (offered?.call === header.handled) {
+    dismissCandidates(offered.hosts);
+    dismissSuspicion();
+    offered = undefined;
+  }
+  watch();
+  const answers = [];
+  for (const question of questions) {
+    const given = await answer(question);
+    answers.push(given);
+    const expects = asExpected[question.method] as ((...args: unknown[]) => boolean) | undefined;
+    if (!("value" in given) || expects?.(given.value, ...question.args) === false) break;
+  }
+  // What stirred during the call has used up its wake-up.
+  watch();
+  const surveyed = header.walks && answers.length === questions.length;
+  const hosts = surveyed ? candidates() : [];
+  if (surveyed) offered = { call: header.call, hosts };
+  return [...inPieces(JSON.stringify({ answers, listeners: surveyed && suspectsListeners() })), ...hosts];
+}
+
+installAliases();
 listenFirst();
+watchMutations(noteMutations);
 Object.defineProperty(globalThis, "porthole", {
   configurable: true,
-  value: { call, elementOf, takeCandidates, adoptClosedRoot, setOwner },
+  value: { call, elementOf, adoptClosedRoot, adoptListened, setOwner },
 });

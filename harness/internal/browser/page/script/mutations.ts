@@ -1,30 +1,38 @@
 // Notes what the page changes, and wakes the harness when it waits for that.
 
+import { tellHarness } from "./binding";
 import { type Root, watchRoots } from "./tree";
-
-/** The harness's binding, which exists in this world alone. */
-declare const portholeChanged: (payload: string) => void;
 
 export const mostRecords = 5000;
 
 export const activity = {
-  /** Counts every change, so that a reader can tell whether there was one since it last looked. */
+  /** Counts the mutations, so that a reader can tell whether there was one since it last looked. */
   count: 0,
-  /** Counts the changes that added elements. */
+  /** Counts the mutations that added elements. */
   growth: 0,
+  /** Counts the mutations and the events that may change what is shown without one. */
+  stirs: 0,
   /** When a script last moved something, by an inline style or by scrolling. */
   movedAt: Number.NEGATIVE_INFINITY,
   /** Since the last report to the agent, up to mostRecords. */
   records: [] as MutationRecord[],
 };
 
+const stirringEvents = "transitionend animationend readystatechange input toggle resize hashchange focusin pointerover";
+
 let observer: MutationObserver | undefined;
+let onMutation: (records: MutationRecord[]) => void = () => {};
 let awaited = false;
 
-function wake(): void {
+export function watchMutations(handle: (records: MutationRecord[]) => void): void {
+  onMutation = handle;
+}
+
+function stir(): void {
+  activity.stirs++;
   if (!awaited) return;
   awaited = false;
-  portholeChanged("");
+  tellHarness({ stirs: activity.stirs });
 }
 
 function note(records: MutationRecord[]): void {
@@ -33,7 +41,8 @@ function note(records: MutationRecord[]): void {
   if (records.some((record) => record.attributeName === "style")) activity.movedAt = performance.now();
   if (records.some((record) => [...record.addedNodes].some((node) => node instanceof Element))) activity.growth++;
   activity.records.push(...records.slice(0, mostRecords - activity.records.length));
-  wake();
+  onMutation(records);
+  stir();
 }
 
 function observe(root: Root): void {
@@ -42,6 +51,7 @@ function observe(root: Root): void {
 
 function noteScroll(): void {
   activity.movedAt = performance.now();
+  stir();
 }
 
 /** Starts at the first call, so that it costs a loading page nothing. Each call asks for one wake-up. */
@@ -51,9 +61,10 @@ export function watch(): void {
     observe(document);
     watchRoots(observe);
   }
+  // Each time, because document.open drops listeners.
   addEventListener("scroll", noteScroll, { capture: true, passive: true });
-  for (const type of ["transitionend", "animationend", "readystatechange", "input", "toggle"])
-    addEventListener(type, wake, true);
+  for (const type of stirringEvents.split(" ")) addEventListener(type, stir, true);
+  document.addEventListener("load", stir, true);
   note(observer.takeRecords());
   awaited = true;
 }

@@ -1,6 +1,8 @@
 // The page's text and controls as lines. Page text is always quoted, and a line has at most one ref.
 
 import { consider } from "./hosts";
+import { isListenedTo } from "./listeners";
+import { areasOn } from "./maps";
 import { marksOf, spannedColumns } from "./meaning";
 import { frameIn, marker } from "./refs";
 import * as roles from "./roles";
@@ -127,8 +129,7 @@ class Writer {
     const { data } = node;
     if (/\S/.test(data)) {
       this.runOwner ??= this.current;
-      this.firstText ??= node;
-      this.lastText = node;
+      if (node.isConnected) [this.firstText, this.lastText] = [this.firstText ?? node, node];
     }
     if (!data.includes("\n") || style.whiteSpaceCollapse === "collapse") {
       this.run += data;
@@ -180,7 +181,7 @@ class Writer {
     const content = () => this.gather(() => this.children(element, style, "shown"));
     if (roles.isControlRole(role)) this.controlWith(element, role, content);
     else if (element instanceof HTMLLabelElement && element.control) this.label(element, element.control, style);
-    else if (role === "img" || element.localName === "svg") this.picture(element, style);
+    else if (role === "img" || element.localName === "svg") this.picture(element, style, parentCursor);
     else if (role === "iframe") this.frame(element);
     else if (role === "progressbar" || role === "meter") this.add(named(role, element) + roles.stateOf(element, role));
     else if (/^(canvas|video|audio)$/.test(role)) this.add(`${named(role, element)} ${marker(element)}`);
@@ -196,9 +197,10 @@ class Writer {
     if (element.hasAttribute("ondrop")) return "droptarget";
     if (element.hasAttribute("onclick")) return "clickable";
     const { cursor } = style;
-    if (this.inControl || cursor === parentCursor) return "";
-    if (cursor === "grab" || cursor === "move") return "draggable";
-    return cursor === "pointer" ? "clickable" : "";
+    if (this.inControl) return "";
+    if (cursor !== parentCursor && (cursor === "grab" || cursor === "move")) return "draggable";
+    if (cursor === "pointer") return cursor === parentCursor ? "" : "clickable";
+    return isListenedTo(element) ? "clickable" : "";
   }
 
   private container(element: Element, role: string, style: CSSStyleDeclaration, parentCursor: string): void {
@@ -277,7 +279,15 @@ class Writer {
     [this.muted, this.inControl] = [wasMuted, wasInControl];
   }
 
-  private picture(element: Element, style: CSSStyleDeclaration): void {
+  private picture(element: Element, style: CSSStyleDeclaration, parentCursor: string): void {
+    const pointerRole = this.pointerRole(element, style, parentCursor);
+    const write = () => this.pictureName(element, style);
+    if (pointerRole) this.controlWith(element, pointerRole, () => this.gather(write));
+    else write();
+    for (const area of areasOn(element)) this.control(area, "link", []);
+  }
+
+  private pictureName(element: Element, style: CSSStyleDeclaration): void {
     const title = element.querySelector(":scope > title")?.textContent ?? "";
     const name = roles.statedName(element) || squeeze(title) || roles.hintedName(element);
     if (name && this.inControl) this.run += this.muted ? "" : ` ${name} `;

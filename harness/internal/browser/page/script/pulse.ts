@@ -1,12 +1,18 @@
 // Finds the work that an action started, without touching the page's own functions.
 // Timer and frame ids are shared between worlds, so a gap in them shows that the page asked for one.
 
+import { forgetAnimations, isAnimating } from "./animations";
+import { wasWritten } from "./changes";
 import { activity } from "./mutations";
-import { isLarge, roots } from "./tree";
+import { awaitStorage } from "./storage";
+import { after, queuedTasks, runsScripts } from "./tasks";
+import { isLarge } from "./tree";
 
-type TaskOptions = { priority?: "background"; delay?: number };
-const tasks = (globalThis as unknown as { scheduler: { postTask(run: () => void, options: TaskOptions): void } })
-  .scheduler;
+export interface Probe {
+  newPage: boolean;
+  /** The input, an answer or a timer may just have started something. */
+  fresh: boolean;
+}
 
 export interface Pulse {
   timers: boolean;
@@ -18,8 +24,8 @@ export interface Pulse {
 let lastTimer = 0;
 let lastFrame = 0;
 let lastGrowth = 0;
-let olderAnimations = new Set<Animation>();
-
+/** The count of mutations at the input, until the first pulse after it. */
+let countAtInput: number | undefined;
 let downloadAsked = false;
 
 /** DevTools learns of a download only once its server answers. */
@@ -43,57 +49,15 @@ function pageAskedForFrame(): boolean {
   return gap;
 }
 
-/** Callbacks never run in a frame that is sandboxed without scripts. */
-export function runsScripts(): boolean {
-  return !matchMedia("(scripting: none)").matches;
-}
-
-/** Resolves once the tasks that are already queued have run. */
-function queuedTasks(): Promise<void> {
-  return new Promise((resolve) => {
-    tasks.postTask(resolve, { priority: "background" });
-    tasks.postTask(resolve, { delay: 50 });
-  });
-}
-
 /** A frame that is out of view is not drawn, so this gives up after a while. */
 export async function nextFrame(): Promise<void> {
   if (!runsScripts()) return;
   await new Promise<void>((resolve) => {
     const id = requestAnimationFrame(() => resolve());
     if (id === lastFrame + 1) lastFrame = id;
-    tasks.postTask(resolve, { delay: window === top ? 500 : 100 });
+    after(window === top ? 500 : 100, resolve);
   });
   await queuedTasks();
-}
-
-const reshaping =
-  /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|(max|min)?(height|width)|grid|flex)/i;
-/** No action waits longer, so a slower animation, such as a zoom on a banner, counts as endless. */
-const longestAnimation = 5000;
-const revealing = /^(opacity|visibility|display|clip)/;
-
-function affects(animation: Animation, ...kinds: RegExp[]): boolean {
-  const { effect } = animation;
-  if (animation.playState !== "running" || !(effect instanceof KeyframeEffect) || effect.pseudoElement) return false;
-  if (animation.timeline !== document.timeline || Number(effect.getComputedTiming().endTime) > longestAnimation)
-    return false;
-  return effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => kinds.some((kind) => kind.test(key))));
-}
-
-export function isMoving(element: Element): boolean {
-  return element.getAnimations().some((animation) => affects(animation, reshaping));
-}
-
-function animations(): Animation[] {
-  return roots().flatMap((root) => root.getAnimations());
-}
-
-/** A ripple or a progress bar holds no text, and a long animation is not a step to wait for. */
-function changesContent(animation: Animation): boolean {
-  if (olderAnimations.has(animation) || !affects(animation, reshaping, revealing)) return false;
-  const effect = animation.effect as KeyframeEffect;
-  return Number(effect.getComputedTiming().endTime) <= 1000 && Boolean(effect.target?.textContent?.trim());
 }
 
 /** What the page does from here on is put down to the action. */
@@ -102,17 +66,24 @@ export function resetPulse(): void {
   downloadAsked = false;
   pageSetTimer();
   pageAskedForFrame();
-  lastGrowth = activity.growth;
-  olderAnimations = new Set(animations());
+  [lastGrowth, countAtInput] = [activity.growth, activity.count];
+  forgetAnimations();
 }
 
-export async function pulse(isNew: boolean): Promise<Pulse> {
+/** Frameworks render in a chain of tasks. */
+async function renderingTasks(): Promise<void> {
+  for (let hops = 0, seen = -1; hops < 4 && seen !== activity.count; hops++) {
+    seen = activity.count;
+    await queuedTasks();
+  }
+}
+
+export async function pulse({ newPage, fresh }: Probe): Promise<Pulse> {
+  const isBlank = () => newPage && !isLarge() && !document.body?.innerText.trim();
   if (runsScripts()) {
-    // Frameworks render in a chain of tasks.
-    for (let hops = 0, seen = -1; hops < 4 && seen !== activity.count; hops++) {
-      seen = activity.count;
-      await queuedTasks();
-    }
+    await renderingTasks();
+    const seemsIdle = window === top && ((countAtInput === activity.count && !wasWritten()) || isBlank());
+    if (fresh && (await awaitStorage(seemsIdle))) await renderingTasks();
     // New elements are measured and filled in by observers that run with the next frame.
     for (let frames = 0; frames < 3 && (pageAskedForFrame() || lastGrowth !== activity.growth); frames++) {
       lastGrowth = activity.growth;
@@ -120,11 +91,6 @@ export async function pulse(isNew: boolean): Promise<Pulse> {
     }
   }
   const download = downloadAsked;
-  downloadAsked = false;
-  return {
-    timers: pageSetTimer(),
-    animating: animations().some(changesContent),
-    download,
-    blank: isNew && !isLarge() && !document.body?.innerText.trim(),
-  };
+  [downloadAsked, countAtInput] = [false, undefined];
+  return { timers: pageSetTimer(), animating: isAnimating(fresh), download, blank: isBlank() };
 }

@@ -2,6 +2,8 @@
 
 import { remember } from "./changes";
 import { meetRoots } from "./find";
+import { doubtHosts } from "./hosts";
+import { readWhole } from "./listeners";
 import { markdown } from "./markdown";
 import { activity } from "./mutations";
 import { indented, outline } from "./outline";
@@ -60,7 +62,7 @@ function snapshot(top: Element, request: Request): Part {
   const modal = blockingDialog();
   const part = modal ? undefined : partOfMeasured(top, request);
   if (part) return part;
-  const lines = outline(top, { frames: request.frames, modal });
+  const lines = readWhole(() => outline(top, { frames: request.frames, modal }));
   remember(lines);
   const shown = lines.filter((line) => !line.behind).map(indented);
   if (shown.length < lines.length) {
@@ -104,6 +106,7 @@ function html(element: Element): string {
 export function read(elements: Element[] | undefined, request: Request): Part {
   const top = request.format === "html" ? document.documentElement : topElement();
   const scopes = elements ?? (top ? [top] : []);
+  doubtHosts();
   switch (request.format) {
     case "snapshot":
       if (top && !elements) return snapshot(top, request);

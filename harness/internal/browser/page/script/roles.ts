@@ -1,7 +1,8 @@
 // What an element is, what it is called and what state it is in.
 
+import { eachChildAndGenerated } from "./generated";
 import { frameIn } from "./refs";
-import { closest, eachChild, isRendered, type Root, referenced } from "./tree";
+import { closest, isRendered, type Root, referenced } from "./tree";
 import { quote, quoteList, squeeze, token } from "./words";
 
 const controlRoles = new Set(
@@ -142,10 +143,10 @@ export function spokenText(start: Element): string {
     const gap = display === "inline" && !stated && node.localName !== "br" ? "" : " ";
     text += gap;
     if (stated) text += stated;
-    else eachChild(node, visit);
+    else eachChildAndGenerated(node, visit);
     text += gap;
   };
-  eachChild(start, visit);
+  eachChildAndGenerated(start, visit);
   return squeeze(text);
 }
 

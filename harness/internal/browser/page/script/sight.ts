@@ -1,6 +1,8 @@
 // Decides, on the way down the tree, what a person can see.
 
-import { closest, contains, eachChild, elementAt, isVisible, parentOf, queryAll } from "./tree";
+import { eachChildAndGenerated } from "./generated";
+import { drawnAs } from "./maps";
+import { closest, contains, elementAt, isVisible, parentOf, queryAll } from "./tree";
 
 /** "clipped" content has no room; only positioned descendants can show. */
 export type Sight = "shown" | "invisible" | "clipped" | "gone";
@@ -39,7 +41,8 @@ export function sightAround(element: Element): Sight {
 }
 
 /** An element in a collapsed panel or a faded overlay has a box, and still nobody sees it. */
-export function isInSight(element: Element): boolean {
+export function isInSight(subject: Element): boolean {
+  const element = drawnAs(subject);
   const around = sightAround(element);
   return around !== "gone" && sightOf(element, getComputedStyle(element), around) === "shown";
 }
@@ -56,7 +59,7 @@ export function eachShownChild(element: Element, visit: (child: Node) => void): 
     const summary = element.querySelector(":scope > summary");
     if (summary) visit(summary);
   } else if (!element.hasAttribute("hidden") || getComputedStyle(element).contentVisibility !== "hidden") {
-    eachChild(element, visit);
+    eachChildAndGenerated(element, visit);
   }
 }
 

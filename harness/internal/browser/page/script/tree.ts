@@ -1,5 +1,7 @@
 // The document as it is rendered: through slots and shadow roots, closed ones too.
 
+import { boxOfArea, drawnAs } from "./maps";
+
 export type Root = Document | ShadowRoot;
 export type Point = { x: number; y: number };
 
@@ -19,13 +21,8 @@ export function adoptClosedRoot(root: ShadowRoot): void {
   shadowOf(root.host);
 }
 
-/** A form's field hides the property that it is named after, which would turn a walk of the tree in circles. */
-export function linkOf<K extends keyof Element>(node: Node, link: K): Element[K] {
-  return node instanceof HTMLFormElement ? Reflect.get(Element.prototype, link, node) : (node as Element)[link];
-}
-
 export function shadowOf(element: Element): ShadowRoot | undefined {
-  const root = linkOf(element, "shadowRoot") ?? closedRoots.get(element);
+  const root = element.shadowRoot ?? closedRoots.get(element);
   if (root && !knownRoots.has(root)) {
     knownRoots.add(root);
     onNewRoot(root);
@@ -64,7 +61,7 @@ export function eachChild(element: Element, visit: (child: Node) => void): void 
     else if (assigned?.length) for (const child of assigned) visit(child);
     else {
       const parent = shadowOf(element) ?? element;
-      for (let child = linkOf(parent, "firstChild"); child; child = linkOf(child, "nextSibling")) visit(child);
+      for (let child: Node | null = parent.firstChild; child; child = child.nextSibling) visit(child);
     }
   } finally {
     depth--;
@@ -72,7 +69,7 @@ export function eachChild(element: Element, visit: (child: Node) => void): void 
 }
 
 export function parentOf(node: Node): Element | undefined {
-  const parent = linkOf(node, "parentNode");
+  const parent = node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return undefined;
   // assignedSlot is null for a closed root, even here.
@@ -87,8 +84,7 @@ export function closest(node: Node, test: (element: Element) => boolean): Elemen
 }
 
 export function contains(outer: Element, inner: Node): boolean {
-  // A form's field that is named "contains" hides the method.
-  return Node.prototype.contains.call(outer, inner) || closest(inner, (element) => element === outer) !== undefined;
+  return outer.contains(inner) || closest(inner, (element) => element === outer) !== undefined;
 }
 
 export function elementAt({ x, y }: Point): Element | undefined {
@@ -115,12 +111,13 @@ export function referenced(element: Element, attribute: string): Element[] {
 }
 
 export function isRendered(element: Element): boolean {
-  if (element.checkVisibility({ visibilityProperty: true })) return true;
+  if (drawnAs(element).checkVisibility({ visibilityProperty: true })) return true;
   return getComputedStyle(element).display === "contents" && boxesOf(element).length > 0;
 }
 
 /** The areas that an element takes up, or failing those its content's. */
 export function boxesOf(element: Element): DOMRect[] {
+  if (drawnAs(element) !== element) return [boxOfArea(element as HTMLAreaElement)];
   const sized = (boxes: DOMRectList) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
   const own = sized(element.getClientRects());
   if (own.length) return own;
