@@ -28,11 +28,11 @@ func main() {
 	flags := flag.NewFlagSet("bench", flag.ExitOnError)
 	chosen := flags.String("parts", allParts, "what to measure")
 	rounds := flags.Int("rounds", 3, "how often to repeat each measurement")
-	inMachine := flags.Bool("in-machine", false, "be the part that runs in the workspace machine")
+	inMachine := flags.String("in-machine", "", "be the part that runs in the workspace machine, with the site at this address")
 	must(flags.Parse(os.Args[1:]))
 	log.SetFlags(0)
-	if *inMachine {
-		measureInMachine(*rounds)
+	if *inMachine != "" {
+		obeyInMachine(*inMachine)
 		return
 	}
 	names := strings.Split(*chosen, ",")

@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"porthole/e2e/internal/proc"
 )
@@ -20,7 +21,7 @@ const modules = 1000
 // writeApp writes a tree of modules, in which each counts itself and up to ten below it.
 func writeApp(app home) {
 	app.write("index.html", `<!doctype html><link rel=icon href=data:,><script>const app = Promise.withResolvers()</script>
-		<script type=module>import count from '/m0.js'; app.resolve(count + ' modules')</script>`)
+		<script type=module>import count from '/m0.js'; app.resolve(count + ' modules at ' + Date.now())</script>`)
 	for i := range modules {
 		var source strings.Builder
 		sum := "1"
@@ -40,23 +41,41 @@ func measureModules(l *lab) {
 
 	names := []string{"Porthole", "bare CDP"}
 	browsers := map[string]browser{names[0]: startPorthole(l), names[1]: startBare(l)}
-	load := func(name, host string) {
-		browsers[name].open("http://" + host + ":5173/")
-		expect(browsers[name].evaluate("app.promise"), fmt.Sprint(modules, " modules"))
-	}
-	for _, name := range names {
-		load(name, "localhost") // Vite transforms each module at its first request
+	// Vite transforms each module at its first request, and the spare machine starts.
+	for began := time.Now(); time.Since(began) < spareTime; {
+		for _, name := range names {
+			loadApp(browsers[name], "localhost")
+		}
 	}
 	results := newTable()
-	for round := range l.rounds {
-		for _, name := range rotated(names, round) {
-			host := fmt.Sprintf("round%d.localhost", round) // a new host has an empty cache
-			results.time("first visit", name, 1, func(int) { load(name, host) })
-			results.time("next visit", name, 1, func(int) { load(name, host) })
+	for run := range 4 * l.rounds {
+		for _, name := range rotated(names, run) {
+			for _, visit := range []string{"first visit", "next visit"} {
+				ran, answered := loadApp(browsers[name], fmt.Sprintf("run%d.localhost", run)) // a new host has an empty cache
+				results.add(visit+", until the last module has run", name, ran)
+				results.add(visit+", until the answer", name, answered)
+			}
 		}
 	}
 	results.addRatio("Porthole ÷ bare", names[0], names[1])
-	results.print("A Vite app of 1,000 unbundled modules", "Milliseconds until the last module has run.")
+	results.print("A Vite app of 1,000 unbundled modules", "Milliseconds from the call. The last module reads the clock itself. "+
+		"Bare CDP answers at the load event. Porthole first watches the timer that Vite's client sets, and takes a snapshot.")
+}
+
+// loadApp returns the milliseconds until the last module has run, and until the browser has said so.
+func loadApp(b browser, host string) (ran, answered float64) {
+	var report string
+	began := time.Now()
+	answered = milliseconds(func() {
+		b.open("http://" + host + ":5173/")
+		report = b.evaluate("app.promise")
+	})
+	counted := fmt.Sprint(modules, " modules at ")
+	expect(report, counted)
+	_, clock, _ := strings.Cut(report, counted)
+	var ranAt int64
+	got(fmt.Sscanf(clock, "%d", &ranAt))
+	return float64(ranAt - began.UnixMilli()), answered
 }
 
 func measureTransfers(l *lab) {

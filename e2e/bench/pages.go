@@ -30,4 +30,22 @@ func measurePages(l *lab) {
 	}
 	results.addRatio("100,000 ÷ 1,000", "100,000", "1,000")
 	results.print("Larger pages", "Milliseconds, by the number of elements.")
+	measureChangedTable(l, b)
+}
+
+func measureChangedTable(l *lab, b dialect) {
+	const row = "snapshot"
+	results := newTable()
+	for range l.rounds {
+		b.open(l.url("/rows/2000"))
+		results.time(row, "as it was opened", repeats, func(int) { b.snapshot() })
+		for run := range repeats {
+			var page string
+			changed := fmt.Sprint("Changed ", run)
+			b.evaluate(`document.querySelector('td').textContent = '` + changed + `'`)
+			results.time(row, "after a mutation", 1, func(int) { page = b.snapshot() })
+			expect(page, changed)
+		}
+	}
+	results.print("A table of 2,000 rows", "Milliseconds.")
 }

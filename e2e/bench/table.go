@@ -32,6 +32,14 @@ func (s samples) String() string {
 	return median + " (" + high + ")"
 }
 
+// withMargin gives the median, and half the width of its 95% confidence interval. The
+// interval's ends are found by rank, so it holds for any distribution.
+func (s samples) withMargin() string {
+	reach := 0.98 / math.Sqrt(float64(len(s)))
+	low, high := s.percentile(max(0.5-reach, 0.001)), s.percentile(min(0.5+reach, 1))
+	return fmt.Sprintf("%+.1f ±%.1f", s.median(), (high-low)/2)
+}
+
 // figure rounds to about three digits.
 func figure(value float64) string {
 	decimals := 0
@@ -51,9 +59,12 @@ func milliseconds(action func()) float64 {
 type table struct {
 	rows, columns []string
 	cells         map[[2]string]samples
+	differences   map[string]bool // The columns that are shown with their margin.
 }
 
-func newTable() *table { return &table{cells: map[[2]string]samples{}} }
+func newTable() *table {
+	return &table{cells: map[[2]string]samples{}, differences: map[string]bool{}}
+}
 
 func (t *table) at(row, column string) samples { return t.cells[[2]string{row, column}] }
 
@@ -65,6 +76,11 @@ func (t *table) add(row, column string, values ...float64) {
 		t.columns = append(t.columns, column)
 	}
 	t.cells[[2]string{row, column}] = append(t.at(row, column), values...)
+}
+
+func (t *table) addDifference(row, column string, value float64) {
+	t.differences[column] = true
+	t.add(row, column, value)
 }
 
 // time adds the milliseconds of each of several runs.
@@ -94,7 +110,11 @@ func (t *table) print(title, note string) {
 	for _, row := range t.rows {
 		fmt.Print("| ", row)
 		for _, column := range t.columns {
-			fmt.Print(" | ", t.at(row, column))
+			if cell := t.at(row, column); t.differences[column] {
+				fmt.Print(" | ", cell.withMargin())
+			} else {
+				fmt.Print(" | ", cell)
+			}
 		}
 		fmt.Println(" |")
 	}

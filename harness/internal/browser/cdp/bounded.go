@@ -1,6 +1,7 @@
 package cdp
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"io"
@@ -39,10 +40,10 @@ func Shortened(s string) (kept string, cut int) {
 // boundedReader shortens long JSON strings as they stream past, so that a page
 // that logs or returns 20 MB costs the harness no more than one that logs little.
 type boundedReader struct {
-	source io.Reader
-	in     []byte
+	source *bufio.Reader
 	out    bytes.Buffer
 
+	inMessage   bool
 	messageSize int
 	recent      uint64 // The last bytes outside a string's body, or of a short string.
 	inString    bool
@@ -52,16 +53,21 @@ type boundedReader struct {
 }
 
 func newBoundedReader(source io.Reader) *boundedReader {
-	return &boundedReader{source: source, in: make([]byte, 64<<10)}
+	return &boundedReader{source: bufio.NewReaderSize(source, maxString)}
 }
 
 func (r *boundedReader) Read(p []byte) (int, error) {
 	for r.out.Len() == 0 {
-		n, err := r.source.Read(r.in)
-		if n == 0 && err != nil {
+		chunk, err := r.source.ReadSlice(0)
+		switch {
+		case len(chunk) == 0:
 			return 0, err
+		case err == nil && !r.inMessage:
+			r.out.Write(chunk) // It fits the buffer, so none of its strings is too long.
+		default:
+			r.filter(chunk)
 		}
-		r.filter(r.in[:n])
+		r.inMessage = err != nil
 		if r.messageSize > maxMessage {
 			return 0, fmt.Errorf("it sent a message of over %d MiB", maxMessage>>20)
 		}
