@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"context"
 	"errors"
 	"net"
 	"strconv"
@@ -69,7 +70,7 @@ func (a *agent) carry(conn net.Conn, args listenArgs) {
 		_ = conn.Close()
 		return
 	}
-	Splice(conn, &stream{Stream: raw})
+	_ = Splice(context.Background(), conn, &stream{Stream: raw}) // Either side sees a failure for itself.
 }
 
 func (a *agent) dial(s *stream, port int) error {
@@ -78,7 +79,7 @@ func (a *agent) dial(s *stream, port int) error {
 		conn, err := net.Dial("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
 		if err == nil {
 			_ = s.reply(nil) // on a broken stream, Splice ends at once
-			Splice(conn, s)
+			_ = Splice(context.Background(), conn, s)
 			return nil
 		}
 		if first == nil {

@@ -2,7 +2,6 @@ package guest
 
 import (
 	"context"
-	"io"
 	"net"
 	"sync/atomic"
 	"time"
@@ -49,26 +48,4 @@ func (s *stream) during(ctx context.Context, exchange func() error) error {
 		_ = s.Close()
 	}
 	return err
-}
-
-// Splice copies both ways until both have ended, passing on a half-close
-// where the connection has one, and closes both connections.
-func Splice(a, b io.ReadWriteCloser) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		pour(a, b)
-	}()
-	pour(b, a)
-	<-done
-	_, _ = a.Close(), b.Close()
-}
-
-func pour(to, from io.ReadWriteCloser) {
-	_, err := io.Copy(to, from)
-	if half, ok := to.(interface{ CloseWrite() error }); ok && err == nil {
-		_ = half.CloseWrite()
-		return
-	}
-	_, _ = to.Close(), from.Close()
 }

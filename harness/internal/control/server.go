@@ -115,16 +115,5 @@ func (s *Server) workspace(r *http.Request) (*workspace.Workspace, error) {
 // upgrade answers api.Client.Stream. The handler closes the stream before it
 // returns, since a client counts as present only while its handler runs.
 func upgrade(w http.ResponseWriter) (net.Conn, error) {
-	conn, buffered, err := http.NewResponseController(w).Hijack()
-	if err != nil {
-		return nil, err
-	}
-	_, err = io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+api.StreamProtocol+"\r\n\r\n")
-	if err != nil {
-		return nil, errors.Join(err, conn.Close())
-	}
-	if buffered.Reader.Buffered() == 0 {
-		return conn, nil
-	}
-	return &api.BufferedConn{Conn: conn, Reader: buffered.Reader}, nil
+	return api.AcceptStream(w)
 }

@@ -16,6 +16,8 @@ import (
 	"gvisor.dev/gvisor/pkg/tcpip/transport/tcp"
 	"gvisor.dev/gvisor/pkg/tcpip/transport/udp"
 	"gvisor.dev/gvisor/pkg/waiter"
+
+	"porthole/images/guest"
 )
 
 func (g *gateway) destination(id stack.TransportEndpointID) destination {
@@ -48,7 +50,7 @@ func (g *gateway) carryTCP(request *tcp.ForwarderRequest) {
 	events.EventRegister(&ended)
 	defer events.EventUnregister(&ended)
 
-	if err := splice(g.lifetime, resettable{gonet.NewTCPConn(&events, endpoint), endpoint}, outside); err != nil {
+	if err := guest.Splice(g.lifetime, resettable{gonet.NewTCPConn(&events, endpoint), endpoint}, outside); err != nil {
 		return
 	}
 	// Bytes that the machine has yet to take keep the connection's slot.
@@ -136,5 +138,5 @@ func (l *LAN) ServeLoopback(conn io.ReadWriteCloser, port int) {
 		_ = conn.Close()
 		return
 	}
-	_ = splice(l.lifetime, conn, server) // Either side sees the failure for itself.
+	_ = guest.Splice(l.lifetime, conn, server) // Either side sees the failure for itself.
 }

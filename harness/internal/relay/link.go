@@ -23,6 +23,7 @@ import (
 	"github.com/hashicorp/yamux"
 	"golang.org/x/net/netutil"
 
+	"porthole/harness/api"
 	"porthole/harness/internal/text"
 )
 
@@ -139,30 +140,17 @@ func (l *link) tell(route string, message any) {
 	_ = l.ask(ctx, route, message, nil, 0)
 }
 
-// openStream makes a request that the peer answers with acceptStream. The
+// openStream makes a request that the peer answers with api.AcceptStream. The
 // context bounds the opening only.
 func (l *link) openStream(ctx context.Context, route string) (net.Conn, error) {
 	var opened stream
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { opened.Conn = got.Conn }})
 	var err error
-	opened.incoming, err = l.send(ctx, http.MethodPost, route, nil, http.Header{"Connection": {"Upgrade"}, "Upgrade": {"stream"}})
+	opened.incoming, err = l.send(ctx, http.MethodPost, route, nil, http.Header{"Connection": {"Upgrade"}, "Upgrade": {api.StreamProtocol}})
 	if err != nil {
 		return nil, err
 	}
 	return opened, nil
-}
-
-func acceptStream(w http.ResponseWriter) (net.Conn, error) {
-	// Replying only after this keeps the server from reading the stream's first byte.
-	conn, _, err := http.NewResponseController(w).Hijack()
-	if err != nil {
-		return nil, err
-	}
-	_, err = io.WriteString(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: stream\r\n\r\n")
-	if err != nil {
-		return nil, errors.Join(err, conn.Close())
-	}
-	return stream{Conn: conn, incoming: conn}, nil
 }
 
 // stream is a yamux stream after the HTTP exchange that opened it.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"porthole/harness/api"
 	"porthole/harness/internal/farend"
 	"porthole/images/guest"
 )
@@ -56,12 +57,11 @@ func (r *Remote) dial(w http.ResponseWriter, request *http.Request) error {
 
 // carry joins the request's stream to conn, until either ends or the link does.
 func carry(w http.ResponseWriter, request *http.Request, conn io.ReadWriteCloser) error {
-	peer, err := acceptStream(w)
+	peer, err := api.AcceptStream(w)
 	if err != nil {
 		return errors.Join(err, conn.Close())
 	}
-	defer context.AfterFunc(request.Context(), func() { _ = conn.Close() })()
-	guest.Splice(peer, conn)
+	_ = guest.Splice(request.Context(), stream{Conn: peer, incoming: peer}, conn) // Either side sees a failure for itself.
 	return nil
 }
 

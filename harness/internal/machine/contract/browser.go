@@ -48,7 +48,7 @@ func browserMachine(t *testing.T, driver machine.Driver, patience time.Duration)
 	s.Check("hands the harness connections to a loopback port", func(ctx context.Context, g Gomega) {
 		g.Expect(s.Guest.Listen(ctx, 80, func(conn net.Conn) {
 			if server, err := net.Dial("tcp", site.Listener.Addr().String()); err == nil {
-				guest.Splice(conn, server)
+				_ = guest.Splice(t.Context(), conn, server)
 			}
 		})).To(Succeed())
 		for _, host := range []string{"[::1]", "127.0.0.1"} {

@@ -1,4 +1,4 @@
-package lan
+package guest
 
 import (
 	"context"
@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// splice copies both ways until both have ended, and closes a and b. The end of
+// Splice copies both ways until both have ended, and closes a and b. The end of
 // one direction is passed on; a failure, or the end of ctx, cuts both.
-func splice(ctx context.Context, a, b io.ReadWriteCloser) error {
+func Splice(ctx context.Context, a, b io.ReadWriteCloser) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	keep := context.AfterFunc(ctx, func() { cut(a); cut(b) })
