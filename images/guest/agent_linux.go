@@ -77,9 +77,6 @@ func withArgs[Args any](handle func(*stream, Args) error) handler {
 
 // serve runs the agent until the link ends.
 func serve(link io.ReadWriteCloser, on platform) error {
-	if on.role == Browser {
-		scheduleInBatches()
-	}
 	// A timer may run out while the machine is paused, so writes wait for good.
 	const never = 365 * 24 * time.Hour
 	session, err := yamux.Server(newWire(link), linkConfig(never))

@@ -40,16 +40,25 @@ func spareTheHost() {
 // memoryUse maps each process to its private memory, in bytes.
 type memoryUse map[int]uint64
 
+// processIDs lists the sandbox's processes, the agent among them.
+func processIDs() (pids []int) {
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
 func readMemoryUse() memoryUse {
 	use := memoryUse{}
-	processes, _ := os.ReadDir("/proc")
-	for _, process := range processes {
-		pid, err := strconv.Atoi(process.Name())
-		if err != nil || pid == os.Getpid() {
+	for _, pid := range processIDs() {
+		if pid == os.Getpid() {
 			continue
 		}
 		var size, resident, shared uint64
-		statm, _ := os.ReadFile(filepath.Join("/proc", process.Name(), "statm"))
+		statm, _ := os.ReadFile(filepath.Join("/proc", strconv.Itoa(pid), "statm"))
 		if _, err := fmt.Sscan(string(statm), &size, &resident, &shared); err == nil {
 			use[pid] = (resident - min(shared, resident)) * uint64(os.Getpagesize())
 		}

@@ -72,10 +72,14 @@ func inNestedNamespace() *syscall.SysProcAttr {
 }
 
 // supervise obeys the driver's orders and, while a browser's sandbox runs, holds
-// it to its limits. The kernel signals every process in one step, so no fork
-// slips through a pause.
+// it to its limits and schedules it. The kernel signals every process in one
+// step, so no fork slips through a pause.
 func supervise(control *os.File, role Role) {
 	memoryLimit := browserMemoryLimit()
+	var threads scheduler
+	if role == Browser {
+		threads.start()
+	}
 	order := []byte{SandboxResume}
 	for {
 		var nextCheck time.Time
@@ -89,6 +93,7 @@ func supervise(control *os.File, role Role) {
 			if victim := readMemoryUse().victim(memoryLimit); victim != 0 {
 				_ = syscall.Kill(victim, syscall.SIGKILL)
 			}
+			threads.adapt()
 			continue
 		case err != nil:
 			return

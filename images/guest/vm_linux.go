@@ -44,6 +44,9 @@ func serveVM(linkKind string) error {
 	if err := writeMessage(link, reply{}); err != nil {
 		return err
 	}
+	if setup.Role == Browser {
+		reschedule(thisProcess, unix.SCHED_BATCH)
+	}
 	return serve(link, platform{
 		role:     setup.Role,
 		chromium: "/usr/lib/chromium/chromium",
