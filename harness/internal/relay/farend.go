@@ -74,9 +74,9 @@ func (f remoteFarEnd) Create(ctx context.Context, path string, overwrite bool, c
 	if err != nil {
 		return err
 	}
-	header := http.Header{"Expect": {"100-continue"}}
+	var header http.Header
 	if !overwrite {
-		header.Set("If-None-Match", "*")
+		header = http.Header{"If-None-Match": {"*"}, "Expect": {"100-continue"}}
 	}
 	reply, err := link.send(ctx, http.MethodPut, f.fileRoute(path), io.NopCloser(content), header)
 	if err != nil {
@@ -113,7 +113,8 @@ type remoteTerminal struct {
 func (t remoteTerminal) Resize(size farend.Size) error {
 	ctx, cancel := context.WithTimeout(context.Background(), pingTimeout)
 	defer cancel()
-	return t.link.ask(ctx, routeResize, resize{Terminal: t.id, Size: size}, nil, 0)
+	_, err := t.link.ask(ctx, routeResize, resize{Terminal: t.id, Size: size}, 0)
+	return err
 }
 
 // InMachine reports whether the far end is a workspace machine on the remote host.

@@ -11,9 +11,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"log"
 	"net"
 	"net/http"
@@ -51,13 +49,12 @@ type link struct {
 func newLink(conn io.ReadWriteCloser, side func(io.ReadWriteCloser, *yamux.Config) (*yamux.Session, error)) (*link, error) {
 	config := yamux.DefaultConfig()
 	config.KeepAliveInterval, config.ConnectionWriteTimeout, config.LogOutput = pingInterval, pingTimeout, io.Discard
-	session, err := side(conn, config)
+	session, err := side(newBatching(conn), config)
 	if err != nil {
 		return nil, err
 	}
 	return &link{session: session, transport: &http.Transport{
 		DialContext:            func(context.Context, string, string) (net.Conn, error) { return session.Open() },
-		DisableKeepAlives:      true,
 		DisableCompression:     true,
 		MaxResponseHeaderBytes: maxHeaders,
 		ExpectContinueTimeout:  time.Hour,
@@ -99,7 +96,7 @@ func (l *link) send(ctx context.Context, method, route string, body io.Reader, h
 		request.Header = header
 	}
 	// With this, a body that waits for "100 Continue" is left unread after a refusal.
-	request.Close = true
+	request.Close = header.Get("Expect") != ""
 	response, err := l.transport.RoundTrip(request)
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -116,28 +113,25 @@ func (l *link) send(ctx context.Context, method, route string, body io.Reader, h
 	return nil, &peerError{status: response.StatusCode, words: text.Clip(string(bytes.TrimSpace(words)), maxFailure)}
 }
 
-// ask posts in as JSON, and decodes at most limit bytes of reply into out unless that is nil.
-func (l *link) ask(ctx context.Context, route string, in, out any, limit int64) error {
-	encoded, err := json.Marshal(in)
+// ask posts a message as JSON, and returns the reply, of at most limit bytes.
+func (l *link) ask(ctx context.Context, route string, message any, limit int64) ([]byte, error) {
+	encoded, err := json.Marshal(message)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	reply, err := l.send(ctx, http.MethodPost, route, bytes.NewReader(encoded), nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer func() { _ = reply.Close() }()
-	if out == nil {
-		return nil
-	}
-	return json.NewDecoder(io.LimitReader(reply, limit)).Decode(out)
+	return io.ReadAll(io.LimitReader(reply, limit))
 }
 
 // tell sends a message whose loss the peer gets over.
 func (l *link) tell(route string, message any) {
 	ctx, cancel := context.WithTimeout(context.Background(), farewellTimeout)
 	defer cancel()
-	_ = l.ask(ctx, route, message, nil, 0)
+	_, _ = l.ask(ctx, route, message, 0)
 }
 
 // openStream makes a request that the peer answers with api.AcceptStream. The
@@ -165,51 +159,3 @@ func (s stream) Read(p []byte) (int, error) { return s.incoming.Read(p) }
 func (s stream) CloseWrite() error { return s.Conn.Close() }
 
 func (s stream) Close() error { return errors.Join(s.SetDeadline(time.Now()), s.Conn.Close()) }
-
-// handler turns an error into a reply that send turns back.
-type handler func(http.ResponseWriter, *http.Request) error
-
-func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if err := h(w, r); err != nil {
-		status := http.StatusBadRequest
-		for code, kind := range errorKinds() {
-			if errors.Is(err, kind) {
-				status = code
-			}
-		}
-		http.Error(w, err.Error(), status)
-	}
-}
-
-// errorKinds are the errors that callers tell apart, by the status that carries each.
-func errorKinds() map[int]error {
-	return map[int]error{http.StatusConflict: fs.ErrExist, http.StatusGone: fs.ErrNotExist}
-}
-
-type peerError struct {
-	status int
-	words  string
-}
-
-func (e *peerError) Error() string { return e.words }
-func (e *peerError) Unwrap() error { return errorKinds()[e.status] }
-
-// answering makes the handler for link.ask, which takes at most limit bytes.
-func answering[In, Out any](limit int64, answer func(context.Context, In) (Out, error)) handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		var in In
-		// Only once the body has been read does the server watch for a cancelled request.
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-		if err == nil {
-			err = json.Unmarshal(body, &in)
-		}
-		if err != nil {
-			return fmt.Errorf("the relay takes JSON of at most %d bytes: %w", limit, err)
-		}
-		out, err := answer(r.Context(), in)
-		if err != nil {
-			return err
-		}
-		return json.NewEncoder(w).Encode(out)
-	}
-}

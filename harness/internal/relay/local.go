@@ -174,7 +174,11 @@ func (l *Local) Serve(ctx context.Context, conn io.ReadWriteCloser, request api.
 	}
 
 	var hello greeting
-	if err := link.ask(ctx, routeHello, nothing{}, &hello, maxMessage); err != nil {
+	reply, err := link.ask(ctx, routeHello, nothing{}, maxMessage)
+	if err == nil {
+		err = json.Unmarshal(reply, &hello)
+	}
+	if err != nil {
 		return fmt.Errorf("greeting %s: %w", held.Host, err)
 	}
 	held.addresses.Store(&hello.Addresses)
@@ -189,22 +193,22 @@ var errInactive = errors.New("this relay is no longer the active one")
 // routes is all that a remote host can reach.
 func (l *Local) routes(held *lease) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("POST "+routeCall, held.limitCalls(announcingQueued(answering(maxCall, func(ctx context.Context, call toolCall) (*mcp.CallToolResult, error) {
+	mux.Handle("POST "+routeCall, held.limitCalls(announcingQueued(answering(maxCall, func(ctx context.Context, call toolCall) ([]byte, error) {
 		agent, err := held.agent(call, remoteFarEnd{local: l, host: held.Host, agent: call.Agent, inMachine: call.InMachine})
 		if err != nil {
 			return nil, err
 		}
 		// This keeps an interim reply from ever following the final one.
 		defer mcpserver.Queued(ctx)
-		return agent.Call(ctx, call.Tool, call.Arguments), nil
+		return encodeResult(agent.Call(ctx, call.Tool, call.Arguments))
 	}))))
-	mux.Handle("POST "+routeLeave, answering(maxMessage, func(_ context.Context, leaving string) (nothing, error) {
+	mux.Handle("POST "+routeLeave, answering(maxMessage, func(_ context.Context, leaving string) ([]byte, error) {
 		held.dismiss(func(agent string) bool { return agent == leaving })
-		return nothing{}, nil
+		return nil, nil
 	}))
-	mux.Handle("POST "+routeReplaced, answering(maxMessage, func(context.Context, nothing) (nothing, error) {
+	mux.Handle("POST "+routeReplaced, answering(maxMessage, func(context.Context, nothing) ([]byte, error) {
 		offer(held.replaced, "another computer's relay to "+held.Host)
-		return nothing{}, nil
+		return nil, nil
 	}))
 	return mux
 }

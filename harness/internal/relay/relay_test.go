@@ -183,6 +183,7 @@ func TestFilesAreThoseOfTheAgentsFolder(t *testing.T) {
 	p.Expect(os.ReadFile(filepath.Join(p.folder, name))).To(BeEquivalentTo("second"))
 	p.Expect(files.Open(ctx, "missing")).Error().To(MatchError(fs.ErrNotExist))
 	p.Expect(files.Open(ctx, "../outside")).Error().To(MatchError(ContainSubstring("outside the workspace")))
+	p.Expect(files.Create(ctx, "../outside", true, strings.NewReader(strings.Repeat("x", 4<<20)))).To(MatchError(ContainSubstring("outside the workspace")))
 	p.Eventually(func() ([]os.DirEntry, error) { return os.ReadDir(filepath.Join(p.folder, "a b&c")) }, patience).Should(HaveLen(1))
 }
 
@@ -255,6 +256,18 @@ func TestRemoteHostIsBounded(t *testing.T) {
 	p.Expect(p.call(agent, "one more")).To(ContainSubstring("32 calls at a time"))
 }
 
+func TestAResultCrossesUnchanged(t *testing.T) {
+	g := NewWithT(t)
+	result := &mcp.CallToolResult{IsError: true, Content: []mcp.Content{
+		&mcp.TextContent{Text: "é <b>\n"}, &mcp.ImageContent{MIMEType: "image/jpeg", Data: []byte{0xff, 0}}, &mcp.TextContent{},
+	}}
+	encoded, err := encodeResult(result)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(decodeResult(encoded)).To(Equal(result))
+	g.Expect(decodeResult(encoded[:len(encoded)-1])).Error().To(HaveOccurred())
+	g.Expect(encodeResult(&mcp.CallToolResult{Content: []mcp.Content{&mcp.AudioContent{}}})).Error().To(HaveOccurred())
+}
+
 func FuzzBannerAfterChatter(f *testing.F) {
 	for _, seed := range []string{"", "Welcome!\r\n", "no newline", "\x1b[0m\x00", strings.Repeat("x", 4090)} {
 		f.Add(seed)
@@ -270,6 +283,6 @@ func FuzzBannerAfterChatter(f *testing.F) {
 }
 
 func TestAnotherVersionIsNamed(t *testing.T) {
-	err := awaitBanner(bufio.NewReader(strings.NewReader(bannerName + "2\n")))
+	err := awaitBanner(bufio.NewReader(strings.NewReader(bannerName + "1\n")))
 	NewWithT(t).Expect(err).To(MatchError(ContainSubstring("another version")))
 }

@@ -154,16 +154,23 @@ func (a *Agent) Call(ctx context.Context, tool string, arguments json.RawMessage
 	}
 	ctx, cancel := context.WithDeadline(ctx, began.Add(callTimeout))
 	defer cancel()
-	var result mcp.CallToolResult
 	call := toolCall{Agent: a.id, InMachine: a.inMachine, HadBrowser: hadBrowser, Tool: tool, Arguments: arguments}
-	switch err := link.ask(awaitingQueued(ctx), routeCall, call, &result, maxCall); {
+	switch result, err := link.call(ctx, call); {
 	case err == nil:
-		return &result
+		return result
 	case link.isCut() || errors.Is(err, context.DeadlineExceeded):
 		return failure(cutDuringCall)
 	default:
 		return failure(fmt.Sprintf("The relay did not carry the call: %v.", err))
 	}
+}
+
+func (l *link) call(ctx context.Context, call toolCall) (*mcp.CallToolResult, error) {
+	reply, err := l.ask(awaitingQueued(ctx), routeCall, call, maxCall)
+	if err != nil {
+		return nil, err
+	}
+	return decodeResult(reply)
 }
 
 func failure(reason string) *mcp.CallToolResult {

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -14,12 +15,12 @@ import (
 
 func (r *Remote) routes(link *link) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("POST "+routeHello, answering(maxMessage, func(context.Context, nothing) (greeting, error) {
-		return r.hello(link), nil
+	mux.Handle("POST "+routeHello, answering(maxMessage, func(context.Context, nothing) ([]byte, error) {
+		return json.Marshal(r.hello(link))
 	}))
-	mux.Handle("POST "+routeGoodbye, answering(maxMessage, func(context.Context, nothing) (nothing, error) {
+	mux.Handle("POST "+routeGoodbye, answering(maxMessage, func(context.Context, nothing) ([]byte, error) {
 		r.goodbye(link)
-		return nothing{}, nil
+		return nil, nil
 	}))
 	mux.Handle("POST "+routeDial, handler(r.dial))
 	mux.Handle("GET "+routeFile, handler(r.openFile))
@@ -99,12 +100,12 @@ func (r *Remote) terminal(w http.ResponseWriter, request *http.Request) error {
 	return carry(w, request, terminal)
 }
 
-func (r *Remote) resize(_ context.Context, to resize) (nothing, error) {
+func (r *Remote) resize(_ context.Context, to resize) ([]byte, error) {
 	r.mu.Lock()
 	terminal := r.terminals[to.Terminal]
 	r.mu.Unlock()
 	if terminal == nil {
-		return nothing{}, errors.New("the terminal has closed")
+		return nil, errors.New("the terminal has closed")
 	}
-	return nothing{}, terminal.Resize(to.Size)
+	return nil, terminal.Resize(to.Size)
 }

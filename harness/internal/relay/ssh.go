@@ -23,7 +23,7 @@ const RemoteFlag = "remote-end"
 // user's shell prints as it starts.
 const (
 	bannerName = "porthole-relay "
-	banner     = bannerName + "1\n"
+	banner     = bannerName + "2\n"
 	maxChatter = 64 << 10
 )
 
