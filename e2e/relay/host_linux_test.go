@@ -34,9 +34,10 @@ func write(path, content string) string {
 }
 
 // sshd runs as an ordinary user, as which it needs no privileges. That user
-// exists only in the suite's namespace.
+// exists only in the suite's namespace, and has porthole in ~/tools.
 var _ = BeforeSuite(func() {
 	dir := GinkgoT().TempDir()
+	Expect(os.Symlink(filepath.Dir(rig.Binary("porthole")), filepath.Join(dir, "tools"))).To(Succeed())
 	users := fmt.Sprintf("root:*:0:0::%s:/bin/sh\ndev:*:1000:1000::%[1]s:/bin/sh\n", dir)
 	run("mount", "--bind", write(filepath.Join(dir, "passwd"), users), "/etc/passwd")
 })
@@ -78,6 +79,9 @@ func newLaptop() *laptop {
 		# The relay must not act on these.
 		LocalForward 18080 127.0.0.1:1
 		RemoteForward 18081 127.0.0.1:1
+		SessionType none
+		StdinNull yes
+		ForkAfterAuthentication yes
 	`, dir))
 	run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(dir, "key"))
 	return &laptop{Home: rig.NewHome("PATH=" + dir + ":" + os.Getenv("PATH")), sshDir: dir}
@@ -216,9 +220,9 @@ func listeningPorts() []string {
 const connected = "now drive this computer's browser"
 
 // relayTo starts `porthole relay` in a process group of its own, as a shell would.
-func (l *laptop) relayTo(host *remoteHost) *gexec.Session {
+func (l *laptop) relayTo(host *remoteHost, flags ...string) *gexec.Session {
 	GinkgoHelper()
-	cmd := l.Command(context.Background(), "relay", host.name)
+	cmd := l.Command(context.Background(), append([]string{"relay", host.name}, flags...)...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	relay, err := gexec.Start(cmd, GinkgoWriter, GinkgoWriter)
 	Expect(err).NotTo(HaveOccurred())

@@ -184,6 +184,13 @@ var _ = Describe("porthole relay", func() {
 		Expect(local.Status().Workspaces).To(HaveEach(HaveField("Agents", 0)))
 	})
 
+	It("takes ~ in the remote program for the remote home", func() {
+		local := newLaptop()
+		devbox := local.addHost("devbox")
+		local.relayTo(devbox, "--remote-program", "~/tools/porthole")
+		Expect(devbox.Home.Status().Relayed).To(BeTrue())
+	})
+
 	It("names what is wrong with a host, and leaves the active relay alone", func() {
 		local := newLaptop()
 		devbox := local.addHost("devbox")

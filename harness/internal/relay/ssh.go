@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -64,10 +65,24 @@ type sshConnection struct {
 // remoteCommand is run by the user's login shell, whichever that is. Such a
 // shell reads no profile, so its PATH lacks the usual places of an install.
 func remoteCommand(program string) string {
+	if inHome, ok := strings.CutPrefix(program, "~/"); ok {
+		program = "./" + inHome // ssh starts there, and a quoted ~ means nothing
+	}
 	if program != "" {
 		return "'" + strings.ReplaceAll(program, "'", `'\''`) + "' relay --" + RemoteFlag
 	}
 	return `sh -c 'PATH=$PATH:$HOME/.local/bin:$HOME/go/bin:/usr/local/bin:/opt/homebrew/bin; exec porthole relay --` + RemoteFlag + `'`
+}
+
+// sshOptions keeps the user's configuration from changing the session, or giving the remote host anything else.
+func sshOptions(ctx context.Context, ssh string) []string {
+	options := []string{"-T", "-a", "-k", "-x", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none"}
+	// A host that is set up for tunnels has these the other way. OpenSSH refuses them before 8.7.
+	newer := []string{"-o", "SessionType=default", "-o", "StdinNull=no", "-o", "ForkAfterAuthentication=no"}
+	if exec.CommandContext(ctx, ssh, append(newer, "-V")...).Run() == nil {
+		options = append(options, newer...)
+	}
+	return options
 }
 
 func (c Command) dialSSH(ctx context.Context) (*sshConnection, error) {
@@ -76,10 +91,9 @@ func (c Command) dialSSH(ctx context.Context) (*sshConnection, error) {
 		return nil, errors.New("the relay runs over ssh, which is not on the PATH: install OpenSSH's client")
 	}
 	// ssh stays in the foreground, where it can ask for a password, but ignores
-	// Ctrl-C, so that it is still there to carry the goodbye. The options keep the
-	// user's configuration from giving the remote host anything else.
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", "-c", `trap "" INT; exec "$@"`, "sh", ssh,
-		"-T", "-a", "-x", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none", "--", c.Host, remoteCommand(c.RemoteProgram))
+	// Ctrl-C, so that it is still there to carry the goodbye.
+	args := slices.Concat([]string{"-c", `trap "" INT; exec "$@"`, "sh", ssh}, sshOptions(ctx, ssh), []string{"--", c.Host, remoteCommand(c.RemoteProgram)})
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), "/bin/sh", args...)
 	cmd.Stderr, cmd.WaitDelay = os.Stderr, time.Second
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
