@@ -33,8 +33,11 @@ func (s samples) String() string {
 }
 
 // withMargin gives the median, and half the width of its 95% confidence interval. The
-// interval's ends are found by rank, so it holds for any distribution.
+// interval's ends are found by rank, so it holds for any distribution. Five samples give none.
 func (s samples) withMargin() string {
+	if len(s) <= 5 {
+		return fmt.Sprintf("%+.1f ±?", s.median())
+	}
 	reach := 0.98 / math.Sqrt(float64(len(s)))
 	low, high := s.percentile(max(0.5-reach, 0.001)), s.percentile(min(0.5+reach, 1))
 	return fmt.Sprintf("%+.1f ±%.1f", s.median(), (high-low)/2)

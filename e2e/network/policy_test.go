@@ -127,7 +127,7 @@ var _ = Describe("The address policy", Ordered, ContinueOnFailure, func() {
 	})
 
 	It("opens what the allow setting lists, at once, and nothing beside it", func() {
-		workspace.Run("settings", "set", "allow", target.address("db.example"), "--yes").OK()
+		workspace.Set("allow", target.address("db.example"))
 		Expect(agent.Navigate(target.url("db.example", "/"))).To(ContainSubstring("Inside"))
 		agent.Fails("browser_navigate", rig.Args{"url": target.url(carrierIP, "/")})
 		Expect(target.Reached()).To(ConsistOf(privateIP))

@@ -2,7 +2,6 @@ package guest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 )
@@ -43,23 +42,4 @@ func (c *Client) OpenFile(ctx context.Context, path string) (io.ReadCloser, erro
 		return nil, fmt.Errorf("a file of %d bytes is over the limit of %d", size, uint64(maxFile))
 	}
 	return s.download(ctx, size), nil
-}
-
-type fileReader struct {
-	rest   io.LimitedReader
-	stream *stream
-	stop   func() bool
-}
-
-func (f *fileReader) Read(p []byte) (int, error) {
-	n, err := f.rest.Read(p)
-	if errors.Is(err, io.EOF) && f.rest.N > 0 {
-		err = io.ErrUnexpectedEOF
-	}
-	return n, err
-}
-
-func (f *fileReader) Close() error {
-	f.stop()
-	return f.stream.Close()
 }

@@ -2,6 +2,7 @@ package guest
 
 import (
 	"context"
+	"errors"
 	"io"
 )
 
@@ -23,4 +24,23 @@ func (s *stream) upload(ctx context.Context, content io.Reader, result any) erro
 func (s *stream) download(ctx context.Context, size uint64) io.ReadCloser {
 	stop := context.AfterFunc(ctx, func() { _ = s.Close() })
 	return &fileReader{rest: io.LimitedReader{R: s, N: int64(size)}, stream: s, stop: stop}
+}
+
+type fileReader struct {
+	rest   io.LimitedReader
+	stream *stream
+	stop   func() bool
+}
+
+func (f *fileReader) Read(p []byte) (int, error) {
+	n, err := f.rest.Read(p)
+	if errors.Is(err, io.EOF) && f.rest.N > 0 {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
+}
+
+func (f *fileReader) Close() error {
+	f.stop()
+	return f.stream.Close()
 }

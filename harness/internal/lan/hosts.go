@@ -1,12 +1,9 @@
 package lan
 
 import (
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 )
 
 const maxNameLength = 253
@@ -44,30 +41,4 @@ func isHostName(name string) bool {
 func isInternalName(name string) bool {
 	dot := strings.LastIndexByte(name, '.')
 	return dot < 0 || slices.Contains([]string{"arpa", "corp", "home", "internal", "intranet", "lan", "local", "localdomain", "svc"}, name[dot+1:])
-}
-
-// hostAddresses lists the host's addresses, which change as it moves between networks.
-type hostAddresses struct {
-	mu        sync.Mutex
-	listed    time.Time
-	addresses []netip.Addr
-}
-
-func (h *hostAddresses) current() []netip.Addr {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if time.Since(h.listed) < time.Second {
-		return h.addresses
-	}
-	networks, err := net.InterfaceAddrs()
-	if err != nil {
-		return h.addresses
-	}
-	h.listed, h.addresses = time.Now(), nil
-	for _, network := range networks {
-		if prefix, err := netip.ParsePrefix(network.String()); err == nil {
-			h.addresses = append(h.addresses, plainAddress(prefix.Addr()))
-		}
-	}
-	return h.addresses
 }

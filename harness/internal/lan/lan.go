@@ -66,7 +66,7 @@ func (c Config) withDefaults() Config {
 		c.Proxy = hostProxy()
 	}
 	if c.HostAddresses == nil {
-		c.HostAddresses = new(hostAddresses).current
+		c.HostAddresses = HostAddresses()
 	}
 	if c.Log == nil {
 		c.Log = slog.New(slog.DiscardHandler)

@@ -139,7 +139,7 @@ func requestTunnel(conn net.Conn, user *url.Userinfo, target string) error {
 	if err := request.Write(conn); err != nil {
 		return err
 	}
-	response, err := http.ReadResponse(bufio.NewReader(byteByByte{conn}), request) //nolint:bodyclose // The body is the tunnel.
+	response, err := http.ReadResponse(bufio.NewReader(byteByByte{conn}), request) // Its body is the tunnel.
 	switch {
 	case err != nil:
 		return err

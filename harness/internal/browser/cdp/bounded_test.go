@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
 func filtered(t *testing.T, value map[string]string) (got map[string]string) {
@@ -43,6 +44,15 @@ func TestLongStringsAreCutBetweenCharacters(t *testing.T) {
 			long.WriteString(pieces[random.IntN(len(pieces))])
 		}
 		checkShortening(t, long.String())
+	}
+}
+
+func TestShortMessagesAroundALongOnePassUnchanged(t *testing.T) {
+	short, long := `{"a":"b"}`+"\x00", `{"a":"`+strings.Repeat("x", maxString+5)+`"}`+"\x00"
+	out, err := io.ReadAll(newBoundedReader(iotest.HalfReader(strings.NewReader(short + long + short + long))))
+	cut := strings.Replace(long, `xxxxx"`, `…[5 bytes cut]"`, 1)
+	if err != nil || string(out) != short+cut+short+cut {
+		t.Fatalf("%d bytes, error %v", len(out), err)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	protocol "github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/cdp/jsonv2"
 	cdpio "github.com/chromedp/cdproto/io"
 	"github.com/chromedp/cdproto/network"
 
@@ -94,20 +93,6 @@ func sameVersion(x *exchange, now network.Headers) bool {
 		}
 	}
 	return true
-}
-
-func decodeHeaders(raw jsonv2.Value) (headers map[string]string) {
-	_ = cdp.Decode(raw, &headers) // Headers that never came are none.
-	return headers
-}
-
-func header(raw jsonv2.Value, name string) string {
-	for key, value := range decodeHeaders(raw) {
-		if strings.EqualFold(key, name) {
-			return value
-		}
-	}
-	return ""
 }
 
 // SourceMap returns the map that a style sheet at address links to, or nil if it cannot be had in time.

@@ -47,13 +47,6 @@ type exchange struct {
 	settled chan struct{}
 }
 
-// wireHeaders are the headers as sent or received, cookies included. They arrive in no fixed order with the other events.
-type wireHeaders struct {
-	id       network.RequestID
-	received bool
-	headers  jsonv2.Value
-}
-
 type response struct {
 	Status        int          `json:"status"`
 	Headers       jsonv2.Value `json:"headers"`
@@ -99,6 +92,9 @@ func (l *Log) Requests(since Mark) []Request {
 	}
 	return requests
 }
+
+// Refusal says why the address policy refused a failed request, or returns "".
+func (l *Log) Refusal(failed Request) string { return l.refusal(&exchange{Request: failed}) }
 
 func (l *Log) watchRequests(s *cdp.Session) {
 	record(l, s, network.RequestWillBeSent.Method, l.begin)
@@ -249,11 +245,4 @@ func kept(s string, limit int) string {
 		return s
 	}
 	return text.Prefix(s, limit) + "…"
-}
-
-func keptHeaders(headers jsonv2.Value) jsonv2.Value {
-	if len(headers) > maxHeaderBytes {
-		return jsonv2.Value(`{"(headers)":"too long to keep"}`)
-	}
-	return headers
 }

@@ -27,7 +27,7 @@ func (l *Log) CheckArrival(id string) {
 		result, err := reply.Wait(context.Background())
 		arrived := err == nil && len(result.Body) <= smallBody
 		l.mu.Lock()
-		x.Arrived, x.checking = arrived, err == nil
+		x.Arrived, x.checking = arrived, err == nil // A whole body, small or not, needs no second look.
 		l.mu.Unlock()
 		if arrived {
 			l.changed()
