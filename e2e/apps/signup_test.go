@@ -24,6 +24,7 @@ var _ = Describe("A React app on a Vite dev server", Ordered, ContinueOnFailure,
 
 	BeforeAll(func() {
 		workspace = rig.NewHome().Workspace()
+		workspace.Trace() // The TypeScript client is no agent of the rig's.
 		backend = rig.Serve(rig.Routes{
 			"/api/checkout": rig.Respond(http.StatusInternalServerError, "application/json", `{"error":"price_missing"}`),
 		})

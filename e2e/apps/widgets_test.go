@@ -32,7 +32,6 @@ var _ = Describe("Widgets of popular libraries, judged by the app's own state", 
 	})
 
 	BeforeEach(func() {
-		workspace.Trace()
 		agent.Navigate(url)
 		agent.Do("browser_wait_for", rig.Args{"text": "Customer 0", "timeout": 55_000}) // Vite bundles the libraries at the first visit
 	})

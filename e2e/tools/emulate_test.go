@@ -85,3 +85,8 @@ var _ = Describe("browser_emulate", func() {
 		Expect(agent.Evaluate(facts)).To(says("1280x720", "dark false"))
 	})
 })
+
+var _ = It("The screen is never smaller than the view", func() {
+	visit(``)
+	Expect(agent.Evaluate(`screen.width + '×' + screen.height`)).To(says("1280×720"))
+})

@@ -2,6 +2,7 @@ package tools_test
 
 import (
 	"net/http"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -47,6 +48,15 @@ var _ = Describe("A change that comes late", func() {
 		release := visitLate(`<input id=code aria-label=Code>`+save, `code.value = 'X7'`)
 		release()
 		Expect(agent.Click("#save")).To(MatchRegexp(`(?s)Since the last reply:.*"X7".*Clicked.*did not change`))
+	})
+
+	It("outlasts a call that is cancelled", func() {
+		release := visitLate(page, decline)
+		release()
+		waiting := agent.Begin("browser_wait_for", args{"text": "Never", "timeout": 50_000})
+		Consistently(waiting.Done(), 100*time.Millisecond).ShouldNot(BeClosed())
+		waiting.Cancel()
+		Eventually(func() string { return agent.Do("browser_console", nil) }).Should(says("Card declined"))
 	})
 
 	It("is no news to the script that made it", func() {

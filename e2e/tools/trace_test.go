@@ -10,8 +10,6 @@ import (
 	"porthole/e2e/internal/rig"
 )
 
-var _ = BeforeEach(func() { workspace.Trace() })
-
 var _ = Describe("porthole trace", func() {
 	It("records nothing until asked, then reports a run that outlived its harness", func() {
 		project := rig.NewHome().Workspace()

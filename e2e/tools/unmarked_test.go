@@ -94,11 +94,27 @@ var _ = DescribeTable("An area of an image map is a link",
 	Entry("as a polygon", `shape=poly coords=200,200,300,200,300,120`),
 )
 
-var _ = It("A closed root that a click attaches to an element with text is read", func() {
-	site := visit(`<div id=card>Plan</div><button onclick="card.attachShadow({mode: 'closed'}).innerHTML = next.innerHTML">Go</button>
-		<template id=next><slot></slot>` + save + `</template>`)
-	agent.Click(rig.RefIn(agent.Click("text=Go"), "Save"))
-	hearsOnly(site, "saved")
+var _ = Describe("A closed root that comes late to an element with text", func() {
+	const attach = `card.attachShadow({mode: 'closed'}).innerHTML = next.innerHTML`
+	var site *rig.Site
+	BeforeEach(func() {
+		site = visit(`<div id=card>Plan</div><button onclick="` + attach + `">Go</button><template id=next><slot></slot>` + save + `</template>`)
+	})
+
+	It("is in the effects", func() {
+		agent.Click(rig.RefIn(agent.Click("text=Go"), "Save"))
+		hearsOnly(site, "saved")
+	})
+
+	It("is in the next snapshot", func() {
+		agent.Evaluate(`void (` + attach + `)`)
+		Expect(agent.Snapshot()).To(says(`button "Save"`))
+	})
+
+	It("is searched, even if it takes no more room", func() {
+		agent.Evaluate(`void (card.attachShadow({mode: 'closed'}).innerHTML = 'Paid')`)
+		agent.Do("browser_wait_for", args{"text": "Paid", "timeout": 0})
+	})
 })
 
 var _ = It("A form works whatever its fields are named after", func() {

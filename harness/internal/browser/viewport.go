@@ -49,6 +49,7 @@ func (t *Tab) resize(v Viewport) cdp.Reply[cdp.Empty] {
 	t.viewport = v
 	return cdp.Send(t.session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 		Width: int64(v.Width), Height: int64(v.Height), DeviceScaleFactor: v.Scale, Mobile: v.Mobile,
+		ScreenWidth: int64(v.Width), ScreenHeight: int64(v.Height),
 	})
 }
 

@@ -61,10 +61,16 @@ func screenshot(ctx context.Context, c *call, in screenshotArguments) (string, e
 	if in.Path != "" && err != nil {
 		return "", err
 	}
-	scene, err := c.visit.Tab.Page().Scene(ctx, strings.TrimSpace(in.Selector), in.FullPage || in.Offset != 0)
+	tab, selector, whole := c.visit.Tab, strings.TrimSpace(in.Selector), in.FullPage || in.Offset != 0
+	var early picture.Early
+	if view := tab.Info().Viewport; selector == "" && !whole && view.Scale == 1 && !view.Mobile {
+		early = picture.Anticipate(tab.Session())
+	}
+	scene, err := tab.Page().Scene(ctx, selector, whole)
 	if err != nil {
 		return "", err
 	}
+	scene.Early = early
 	slice, err := scene.Slice(ctx, in.Offset)
 	if err != nil {
 		return "", err

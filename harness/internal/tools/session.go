@@ -168,6 +168,10 @@ func (s *Session) Call(ctx context.Context, name string, arguments json.RawMessa
 	if len(c.late) > 0 {
 		opening = append(append(opening, "Since the last reply:"), c.late...)
 	}
+	// A cancelled call gets no reply, so what would have opened it opens the next.
+	if errors.Is(ctx.Err(), context.Canceled) && len(opening) > 0 {
+		s.Notify(bounded(strings.Join(opening, "\n"), lateBytes/2))
+	}
 	result := &mcp.CallToolResult{IsError: err != nil}
 	if len(opening) > 0 {
 		result.Content = append(result.Content, &mcp.TextContent{Text: bounded(strings.Join(opening, "\n"), lateBytes) + "\n"})

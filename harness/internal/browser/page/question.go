@@ -99,10 +99,7 @@ func (p posed) answers(ctx context.Context) ([]answer, error) {
 		}
 		return nil, err
 	}
-	if object.DeepSerializedValue == nil {
-		return nil, errRemoved
-	}
-	encoded, met, err := splitReply(object.DeepSerializedValue.Value)
+	encoded, met, err := splitReply(object)
 	if err != nil {
 		return nil, err
 	}
@@ -125,12 +122,17 @@ func (p posed) answers(ctx context.Context) ([]answer, error) {
 }
 
 // splitReply joins the pieces of the helper's JSON, and reads what DevTools says of the elements that follow them.
-func splitReply(list []byte) (encoded []byte, met suspects, err error) {
+func splitReply(reply *runtime.RemoteObject) (encoded []byte, met suspects, err error) {
+	if reply.Type == "string" || reply.DeepSerializedValue == nil {
+		var whole string
+		err = cdp.Decode(reply.Value, &whole)
+		return []byte(whole), met, err
+	}
 	var items []struct {
 		Type  string       `json:"type"`
 		Value jsonv2.Value `json:"value"`
 	}
-	if err := cdp.Decode(list, &items); err != nil {
+	if err := cdp.Decode(reply.DeepSerializedValue.Value, &items); err != nil {
 		return nil, met, err
 	}
 	for _, item := range items {

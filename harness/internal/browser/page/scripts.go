@@ -38,7 +38,7 @@ var Compile = sync.OnceValues(func() (*Scripts, error) {
 const hideable = `checkVisibility childNodes children classList clientHeight clientWidth closest
 	compareDocumentPosition contains firstChild firstElementChild getAnimations getAttribute getAttributeNames
 	getBoundingClientRect getClientRects getElementsByTagName getHTML getRootNode hasAttribute hasAttributes innerText
-	isConnected isContentEditable localName matches nextElementSibling nextSibling nodeType offsetParent outerHTML
+	isConnected isContentEditable localName matches nextElementSibling nextSibling nodeType offsetHeight offsetParent offsetWidth outerHTML
 	parentElement parentNode previousSibling querySelector querySelectorAll scrollHeight scrollIntoView
 	scrollLeft scrollTop scrollWidth shadowRoot textContent`
 

@@ -15,6 +15,8 @@ import (
 // What every MCP client accepts.
 const maxSide, maxBytes = 2000, 700_000
 
+const bestQuality = 80
+
 // Area is a rectangle in CSS pixels from the top left of the page.
 type Area struct{ X, Y, Width, Height int }
 
@@ -34,6 +36,26 @@ type Scene struct {
 	Subject Area
 	// Density is the device's pixels for each CSS pixel, and Zoom the pinch zoom.
 	Density, Zoom float64
+	Early         Early `json:"-"`
+}
+
+// Early is a picture of the plain view that was asked for before the scene was known.
+type Early struct {
+	reply *cdp.Reply[page.CaptureScreenshotResult]
+}
+
+// Anticipate asks for the picture that is nearly always the one wanted. Each millisecond sooner may catch an earlier frame.
+func Anticipate(s *cdp.Session) Early {
+	return Early{new(cdp.Send(s, page.CaptureScreenshot, asJPEG(bestQuality)))}
+}
+
+func asJPEG(quality int64) page.CaptureScreenshotParams {
+	return page.CaptureScreenshotParams{Format: "jpeg", Quality: &quality}
+}
+
+// isPlain reports whether Chromium's own picture of the view is that of the area, at that scale.
+func (s Scene) isPlain(area Area, scale float64) bool {
+	return area == s.View && scale == s.Density && s.Zoom == 1
 }
 
 // Slice is a JPEG of the subject from one row to another.
@@ -53,11 +75,17 @@ func (s Scene) Slice(ctx context.Context, offset int) (Slice, error) {
 	}
 	fit := min(1, maxSide/float64(s.Subject.Width))
 	area := s.Subject.rows(offset, int(maxSide/fit))
+	if s.Early.reply != nil {
+		// It is awaited even if it is of no use, since two captures at once spoil each other.
+		if shot, err := s.Early.reply.Wait(ctx); err == nil && s.isPlain(area, fit) && len(shot.Data) <= maxBytes {
+			return Slice{shot.Data, offset, offset + area.Height, fit}, nil
+		}
+	}
 	for _, attempt := range []struct {
 		quality int64
 		scale   float64
-	}{{80, fit}, {50, fit}, {35, fit * 0.7}, {35, fit * 0.35}} {
-		data, err := s.capture(ctx, area, attempt.scale, page.CaptureScreenshotParams{Format: "jpeg", Quality: &attempt.quality})
+	}{{bestQuality, fit}, {50, fit}, {35, fit * 0.7}, {35, fit * 0.35}} {
+		data, err := s.capture(ctx, area, attempt.scale, asJPEG(attempt.quality))
 		if err != nil || len(data) <= maxBytes {
 			return Slice{data, offset, offset + area.Height, attempt.scale}, err
 		}
@@ -67,7 +95,7 @@ func (s Scene) Slice(ctx context.Context, offset int) (Slice, error) {
 
 func (s Scene) capture(ctx context.Context, area Area, scale float64, params page.CaptureScreenshotParams) ([]byte, error) {
 	// A clip makes Chromium resize its surface and back, so the plain view goes without.
-	if area != s.View || scale != s.Density || s.Zoom != 1 {
+	if !s.isPlain(area, scale) {
 		params.Clip = &page.Viewport{
 			X: float64(area.X), Y: float64(area.Y), Width: float64(area.Width), Height: float64(area.Height), Scale: scale / s.Density,
 		}

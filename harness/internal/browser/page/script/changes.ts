@@ -89,10 +89,17 @@ interface Comparison {
   keep: () => void;
 }
 
+/** The largest element around the action's target that is still small. */
+function surroundings(): Element | undefined {
+  const isOutermost = (e: Element) => e === topElement() || exceeds(parentOf(e) ?? document, nearby);
+  const around = target?.isConnected ? closest(target, isOutermost) : undefined;
+  return around && !exceeds(around, nearby) ? around : undefined;
+}
+
 function mutatedAreas(): Element[] {
   const touched = new Set(activity.records.flatMap((record) => [...touchedBy(record)]));
-  const around = target?.isConnected && closest(target, (e) => exceeds(parentOf(e) ?? document, nearby));
-  if (around && !exceeds(around, nearby)) touched.add(around);
+  const around = surroundings();
+  if (around) touched.add(around);
   return areasOf(touched);
 }
 
@@ -132,7 +139,7 @@ export function changes(bytes: number, afterAction: boolean): Changes {
   const { before, after, keep } = comparison(afterAction);
   const lines = word(compare(before, after, whole !== undefined, afterAction && written ? target : undefined), bytes);
   // Attaching a closed root is no mutation.
-  if (afterAction && lines.length === 0 && !written) doubtHosts();
+  if (afterAction && lines.length === 0 && !written) doubtHosts(surroundings());
   lines.push(...cameAndWent(before, after, lines.length > 0, seenIn));
   const forget = asTold();
   draft = {

@@ -160,7 +160,7 @@ export function meetRoots(thorough: boolean): void {
 
 /** The best visible matches, or else the best hidden ones, and how many there are. */
 export function find(query: Query, thorough: boolean): { best: Match[]; total: number } {
-  if (thorough) doubtHosts();
+  if (thorough) doubtHosts(document);
   meetRoots(thorough);
   const all = { css: byCss, text: byText, label: byLabel }[query.kind](query.value);
   let reachable = all.filter(([element]) => isReachable(element));

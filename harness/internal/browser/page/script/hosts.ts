@@ -8,9 +8,10 @@ const attachable = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|mai
 const askAllUpTo = 400;
 const batch = 1000;
 
-let asked = new WeakMap<Element, boolean>();
+const asked = new WeakMap<Element, boolean>();
 /** Custom elements that were asked about before their class arrived. */
 const notUpgraded = new WeakSet<Element>();
+const sizes = new WeakMap<Element, number>();
 let waiting = new Set<Element>();
 
 /** An element is asked about again when it starts to look like a host, as after a late upgrade. */
@@ -21,11 +22,21 @@ function looksLikeHost(element: Element): boolean {
   return !element.firstChild && element.getBoundingClientRect().height > 0;
 }
 
-/** A root can be attached at any time, and nothing tells of it. So a small page is asked about anew where it matters. */
-export function doubtHosts(): void {
-  if (isLarge()) return;
-  asked = new WeakMap();
-  scan(document);
+/** A root can be attached at any time, and nothing tells of it. So on a small page, these are asked about again. */
+export function doubtHosts(suspect: Element | Document | undefined): void {
+  if (!suspect || isLarge()) return;
+  scan(suspect, (element) => {
+    asked.delete(element);
+    consider(element);
+  });
+}
+
+/** On a small page, so is an element whose size has changed. */
+function wasResized(element: Element): boolean {
+  if (!(element instanceof HTMLElement) || isLarge()) return false;
+  const [size, before] = [element.offsetWidth * 1e5 + element.offsetHeight, sizes.get(element)];
+  sizes.set(element, size);
+  return before !== undefined && before !== size;
 }
 
 export function consider(element: Element): void {
@@ -34,6 +45,7 @@ export function consider(element: Element): void {
     if (!element.matches(":defined")) notUpgraded.add(element);
     else if (notUpgraded.delete(element)) asked.delete(element);
   }
+  if (wasResized(element)) asked.delete(element);
   const before = asked.get(element);
   if (before === true) return;
   const likely = looksLikeHost(element);
@@ -45,11 +57,11 @@ export function consider(element: Element): void {
 }
 
 /** Meets every open shadow root below start, and notes where closed ones may be. */
-export function scan(start: Element | Document | ShadowRoot): void {
+export function scan(start: Element | Document | ShadowRoot, meet = consider): void {
   const visit = (element: Element) => {
     const root = shadowOf(element);
-    if (root) scan(root);
-    else consider(element);
+    if (root) scan(root, meet);
+    else meet(element);
   };
   if (start instanceof Element) visit(start);
   const walker = document.createTreeWalker(start, NodeFilter.SHOW_ELEMENT);

@@ -8,7 +8,7 @@ import { candidates, dismissCandidates } from "./hosts";
 import { adoptListened, dismissSuspicion, suspectsListeners } from "./listeners";
 import { installAliases } from "./members";
 import { methods } from "./methods";
-import { watch, watchMutations } from "./mutations";
+import { askForWakeUp, watch, watchMutations } from "./mutations";
 import type { Pulse } from "./pulse";
 import { elementOf, Gone, Refusal, setDocumentNumber, setOwner } from "./refs";
 import { adoptClosedRoot } from "./tree";
@@ -56,7 +56,7 @@ function inPieces(text: string): string[] {
 }
 
 /** Returns the answers as JSON, then the elements that may have closed roots if the last question walks the page. */
-async function call(header: Header, questions: Question[]): Promise<unknown[]> {
+async function call(header: Header, questions: Question[]): Promise<string | unknown[]> {
   setDocumentNumber(header.document);
   keepDraft(header.told);
   if (offered?.call === header.handled) {
@@ -73,11 +73,13 @@ async function call(header: Header, questions: Question[]): Promise<unknown[]> {
     if (!("value" in given) || expects?.(given.value, ...question.args) === false) break;
   }
   // What stirred during the call has used up its wake-up.
-  watch();
+  askForWakeUp();
   const surveyed = header.walks && answers.length === questions.length;
   const hosts = surveyed ? candidates() : [];
   if (surveyed) offered = { call: header.call, hosts };
-  return [...inPieces(JSON.stringify({ answers, listeners: surveyed && suspectsListeners() })), ...hosts];
+  const text = JSON.stringify({ answers, listeners: surveyed && suspectsListeners() });
+  // DevTools keeps a handle to a list, and sends a string twice.
+  return hosts.length === 0 && text.length < 4000 ? text : [...inPieces(text), ...hosts];
 }
 
 installAliases();

@@ -1,6 +1,7 @@
 // The visible text as Markdown.
 
 import { consider } from "./hosts";
+import { Look } from "./look";
 import { marksOf, spannedColumns } from "./meaning";
 import { frameIn } from "./refs";
 import { isChecked, isField, isSecret, roleOf, valueIn } from "./roles";
@@ -34,13 +35,13 @@ function fieldText(element: Element): string {
 export function markdown(start: Element, frames: Record<string, string[]>, plain = false): string {
   const rows: string[][][] = [];
 
-  const content = (element: Element, style: CSSStyleDeclaration, sight: Sight): string => {
+  const content = (element: Element, look: Look, sight: Sight): string => {
     let text = "";
     eachShownChild(element, (child) => {
       if (child instanceof Element) text += render(child, sight);
       else if (child instanceof Text && sight === "shown") {
-        const keeps = style.whiteSpaceCollapse !== "collapse";
-        text += keeps ? child.data.replace(/ /g, hardSpace).replace(/\n/g, hardBreak) : child.data.replace(/\s+/g, " ");
+        const { data } = child;
+        text += look.collapses ? data.replace(/\s+/g, " ") : data.replace(/ /g, hardSpace).replace(/\n/g, hardBreak);
       }
     });
     return text;
@@ -78,18 +79,18 @@ export function markdown(start: Element, frames: Record<string, string[]>, plain
   const counts = new Map<Element, number>();
 
   const render = (element: Element, inherited: Sight): string => {
-    const style = getComputedStyle(element);
-    const sight = sightOf(element, style, inherited);
+    const look = new Look(element);
+    const sight = sightOf(element, look, inherited);
     if (sight === "gone") return "";
     consider(element);
-    const inner = () => content(element, style, sight);
+    const inner = () => content(element, look, sight);
     if (sight !== "shown") return inner();
     const [tag, role] = [element.localName, roleOf(element)];
     const row = rows.at(-1)?.at(-1);
     if (isField(element)) return fieldText(element);
     if (/^(canvas|video|audio)$/.test(tag)) return "";
     if (plain && tag === "img") return ` ${element.getAttribute("alt") ?? ""} `;
-    if (plain) return /^(inline$|contents|ruby)/.test(style.display) && tag !== "br" ? inner() : ` ${inner()} `;
+    if (plain) return /^(inline$|contents|ruby)/.test(look.display) && tag !== "br" ? inner() : ` ${inner()} `;
     if (tag === "table" || /^(table|grid|treegrid)$/.test(role)) return table(inner);
     if (role === "row") rows.at(-1)?.push([]);
     if (row && (tag === "td" || tag === "th" || /cell$|header$/.test(role))) {
@@ -106,10 +107,8 @@ export function markdown(start: Element, frames: Record<string, string[]>, plain
     if (tag === "code" && !element.closest("pre")) return `\`${inner()}\``;
     if (tag === "blockquote") return block(tidy(inner()).replace(/^/gm, "> "));
     if (/^(p|ul|ol|dl|hr)$/.test(tag)) return block(inner());
-    if (style.display.startsWith("inline-")) return ` ${inner()} `;
-    return /^(inline|contents|ruby)/.test(style.display)
-      ? marksOf(element, style).join(inner())
-      : `\n${inner().replace(/^\n(?!\n)|(?<!\n)\n$/g, "")}\n`;
+    if (look.display.startsWith("inline-")) return ` ${inner()} `;
+    return look.inline ? marksOf(element, look).join(inner()) : `\n${inner().replace(/^\n(?!\n)|(?<!\n)\n$/g, "")}\n`;
   };
 
   return tidy(render(start, "shown")).replaceAll(hardSpace, " ").replaceAll(hardBreak, "\n");

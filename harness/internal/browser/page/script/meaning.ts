@@ -1,5 +1,7 @@
 // What the place or the look of a text adds to its words.
 
+import type { Look } from "./look";
+
 // Counted once for all the cells of a table's section, and forgotten before the page can change it.
 let gaps: Map<Element, Map<Element, number>> | undefined;
 
@@ -36,9 +38,9 @@ export function spannedColumns(cell: Element): { before: number; after: number }
 }
 
 /** The marks around inline text that would mislead without them: a price that is struck out, or a raised digit. */
-export function marksOf(element: Element, style: CSSStyleDeclaration): [string, string] {
+export function marksOf(element: Element, { display, style }: Look): [string, string] {
   if (element.localName === "sup" && /\d$/.test(element.previousSibling?.textContent ?? ""))
     return [/^\d/.test(element.textContent ?? "") ? "^" : "", ""];
-  const struck = style.display === "inline" && style.textDecorationLine.includes("line-through");
+  const struck = display === "inline" && style.textDecorationLine.includes("line-through");
   return struck && element.textContent?.trim() ? ["~~", "~~"] : ["", ""];
 }

@@ -6,7 +6,7 @@ import { awaitCopy, takeCopy } from "./clipboard";
 import * as fields from "./fields";
 import { choice, find, meetRoots } from "./find";
 import { pointerReached, takeVerdict } from "./guard";
-import { consider } from "./hosts";
+import { consider, doubtHosts } from "./hosts";
 import { identify } from "./identify";
 import { inspect } from "./inspect";
 import { offer, showsChoice } from "./listbox";
@@ -65,7 +65,9 @@ export const methods = {
   view: () => ({ x: innerWidth, y: innerHeight }),
   shows(text: string) {
     const top = topElement();
-    return top !== undefined && innerWidth > 1 && fold(markdown(top, {}, true)).includes(fold(text));
+    const shown = top !== undefined && innerWidth > 1 && fold(markdown(top, {}, true)).includes(fold(text));
+    if (!shown) doubtHosts(document);
+    return shown;
   },
   root: () => idOf(document.documentElement),
   corners(id: number) {

@@ -54,7 +54,7 @@ function noteScroll(): void {
   stir();
 }
 
-/** Starts at the first call, so that it costs a loading page nothing. Each call asks for one wake-up. */
+/** Starts at the first call, so that it costs a loading page nothing. */
 export function watch(): void {
   if (!observer) {
     observer = new MutationObserver(note);
@@ -65,6 +65,10 @@ export function watch(): void {
   addEventListener("scroll", noteScroll, { capture: true, passive: true });
   for (const type of stirringEvents.split(" ")) addEventListener(type, stir, true);
   document.addEventListener("load", stir, true);
-  note(observer.takeRecords());
+  askForWakeUp();
+}
+
+export function askForWakeUp(): void {
+  note(observer?.takeRecords() ?? []);
   awaited = true;
 }

@@ -2,6 +2,7 @@
 
 import { consider } from "./hosts";
 import { isListenedTo } from "./listeners";
+import { Look } from "./look";
 import { areasOn } from "./maps";
 import { marksOf, spannedColumns } from "./meaning";
 import { frameIn, marker } from "./refs";
@@ -32,6 +33,7 @@ export interface Options {
   mostLines?: number;
 }
 
+const { ELEMENT_NODE: elementNode, TEXT_NODE: textNode } = Node;
 const longestText = 2000;
 const longestName = 120;
 const alwaysShown = /^(dialog|alertdialog|alert|menu|listbox|tablist|radiogroup|tree|tooltip)$/;
@@ -52,6 +54,7 @@ export function indented(line: Line): string {
 
 class Writer {
   readonly lines: Line[] = [];
+  private readonly body = document.body;
   private run = "";
   private full = false;
   private runOwner?: Element;
@@ -74,7 +77,8 @@ class Writer {
     if (!this.run) return;
     const whole = squeeze(this.run);
     const owner = this.runOwner ?? this.current;
-    [this.run, this.runOwner] = ["", undefined];
+    this.run = "";
+    this.runOwner = undefined;
     for (let at = 0, end = 0; at < whole.length; at = end) {
       end = at + longestText;
       if ((whole.codePointAt(end - 1) ?? 0) > 0xffff) end++;
@@ -112,26 +116,29 @@ class Writer {
     return this.lines.splice(first);
   }
 
-  private children(element: Element, style: CSSStyleDeclaration, sight: Sight): void {
-    let cursor: string | undefined;
+  private children(element: Element, look: Look, sight: Sight): void {
     eachShownChild(element, (child) => {
       if (this.isFull()) return;
-      if (child.nodeType !== Node.TEXT_NODE && child instanceof Element) {
-        cursor ??= style.cursor;
-        this.element(child, sight, cursor);
-      } else if (child.nodeType === Node.TEXT_NODE && sight === "shown" && !this.muted) {
-        this.text(child as Text, style);
+      const { nodeType } = child;
+      if (nodeType === elementNode) {
+        this.element(child as Element, sight, look.cursor);
+      } else if (nodeType === textNode && sight === "shown" && !this.muted) {
+        this.text(child as Text, look);
       }
     });
   }
 
-  private text(node: Text, style: CSSStyleDeclaration): void {
+  private text(node: Text, look: Look): void {
     const { data } = node;
     if (/\S/.test(data)) {
       this.runOwner ??= this.current;
-      if (node.isConnected) [this.firstText, this.lastText] = [this.firstText ?? node, node];
+      // Text that CSS generates has no place on the page to give.
+      if (node.isConnected) {
+        this.firstText ??= node;
+        this.lastText = node;
+      }
     }
-    if (!data.includes("\n") || style.whiteSpaceCollapse === "collapse") {
+    if (!data.includes("\n") || look.collapses) {
       this.run += data;
       return;
     }
@@ -141,73 +148,74 @@ class Writer {
     });
   }
 
-  element(element: Element, inherited: Sight, parentCursor: string): void {
+  element(element: Element, inherited: Sight, parentCursor: string, look = new Look(element)): void {
     const outer = this.current;
     this.current = element;
-    this.write(element, inherited, parentCursor);
+    this.write(element, look, inherited, parentCursor);
     this.current = outer;
   }
 
-  private write(element: Element, inherited: Sight, parentCursor: string): void {
-    const style = getComputedStyle(element);
-    const sight = sightOf(element, style, inherited);
+  private write(element: Element, look: Look, inherited: Sight, parentCursor: string): void {
+    const sight = sightOf(element, look, inherited);
     if (sight === "gone") {
       const wanted = element instanceof HTMLInputElement && element.type === "file" && !element.disabled;
       if (wanted) this.control(element, "fileinput", []);
       return;
     }
     consider(element);
-    const inline = /^(inline|contents|ruby)/.test(style.display) && element.localName !== "br";
-    const uncovered = this.behind && this.isUncovered(element, style);
+    const inline = look.inline && element.localName !== "br";
+    const uncovered = this.behind && this.isUncovered(element, look);
     if (!inline || uncovered) this.flush();
-    else if (style.display.startsWith("inline-")) this.run += " ";
+    else if (look.display.startsWith("inline-")) this.run += " ";
     if (uncovered) this.behind = false;
-    if (sight === "shown") this.shown(element, style, parentCursor);
-    else this.children(element, style, sight);
+    if (sight === "shown") this.shown(element, look, parentCursor);
+    else this.children(element, look, sight);
     if (!inline || uncovered) this.flush();
     if (uncovered) this.behind = true;
   }
 
-  private isUncovered(element: Element, style: CSSStyleDeclaration): boolean {
+  private isUncovered(element: Element, look: Look): boolean {
     const { modal } = this.options;
     if (element === modal) return true;
     return (
-      /fixed|absolute/.test(style.position) && modal !== undefined && !contains(element, modal) && isOnTop(element)
+      /fixed|absolute/.test(look.style.position) && modal !== undefined && !contains(element, modal) && isOnTop(element)
     );
   }
 
-  private shown(element: Element, style: CSSStyleDeclaration, parentCursor: string): void {
+  private shown(element: Element, look: Look, parentCursor: string): void {
     const role = roles.roleOf(element);
-    const content = () => this.gather(() => this.children(element, style, "shown"));
+    const content = () => this.gather(() => this.children(element, look, "shown"));
     if (roles.isControlRole(role)) this.controlWith(element, role, content);
-    else if (element instanceof HTMLLabelElement && element.control) this.label(element, element.control, style);
-    else if (role === "img" || element.localName === "svg") this.picture(element, style, parentCursor);
+    else if (element instanceof HTMLLabelElement && element.control) this.label(element, element.control, look);
+    else if (role === "img" || element.localName === "svg") this.picture(element, look, parentCursor);
     else if (role === "iframe") this.frame(element);
     else if (role === "progressbar" || role === "meter") this.add(named(role, element) + roles.stateOf(element, role));
     else if (/^(canvas|video|audio)$/.test(role)) this.add(`${named(role, element)} ${marker(element)}`);
-    else if (role === "row") this.row(element, style, this.pointerRole(element, style, parentCursor));
+    else if (role === "row") this.row(element, look, this.pointerRole(element, look, parentCursor));
     else if (role === "heading") this.heading(element, content());
-    else this.container(element, role, style, parentCursor);
+    else this.container(element, role, look, parentCursor);
   }
 
   /** What an element with no control's role does under the pointer, if anything. */
-  private pointerRole(element: Element, style: CSSStyleDeclaration, parentCursor: string): string {
-    if (element === document.body) return "";
-    if (element.getAttribute("draggable") === "true") return "draggable";
-    if (element.hasAttribute("ondrop")) return "droptarget";
-    if (element.hasAttribute("onclick")) return "clickable";
-    const { cursor } = style;
+  private pointerRole(element: Element, look: Look, parentCursor: string): string {
+    if (element === this.body) return "";
+    if (element.hasAttributes()) {
+      if (element.getAttribute("draggable") === "true") return "draggable";
+      if (element.hasAttribute("ondrop")) return "droptarget";
+      if (element.hasAttribute("onclick")) return "clickable";
+    }
+    const { cursor } = look;
     if (this.inControl) return "";
     if (cursor !== parentCursor && (cursor === "grab" || cursor === "move")) return "draggable";
     if (cursor === "pointer") return cursor === parentCursor ? "" : "clickable";
     return isListenedTo(element) ? "clickable" : "";
   }
 
-  private container(element: Element, role: string, style: CSSStyleDeclaration, parentCursor: string): void {
-    const write = () => this.children(element, style, "shown");
-    const pointerRole = this.pointerRole(element, style, parentCursor);
-    const scrolls = /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 4;
-    if (scrolls || element === document.body) {
+  private container(element: Element, role: string, look: Look, parentCursor: string): void {
+    const write = () => this.children(element, look, "shown");
+    const pointerRole = this.pointerRole(element, look, parentCursor);
+    const scrolls = /auto|scroll/.test(look.overflowY) && element.scrollHeight > element.clientHeight + 4;
+    if (scrolls || element === this.body) {
       this.scroller(element, role, write);
     } else if (pointerRole) {
       this.controlWith(element, pointerRole, () => this.gather(write));
@@ -220,7 +228,7 @@ class Writer {
       else if (!content.length && !roles.statedName(element)) return;
       this.nest(/^(alert|status|tooltip)$/.test(role) ? title : `${title} ${marker(element)}`, content);
     } else {
-      const [opening, closing] = this.inControl ? ["", ""] : marksOf(element, style);
+      const [opening, closing] = this.inControl ? ["", ""] : marksOf(element, look);
       this.run += opening;
       write();
       this.run += closing;
@@ -267,7 +275,7 @@ class Writer {
     this.nest(words, short ? [] : content);
   }
 
-  private label(label: HTMLLabelElement, control: HTMLElement, style: CSSStyleDeclaration): void {
+  private label(label: HTMLLabelElement, control: HTMLElement, look: Look): void {
     const role = roles.roleOf(control);
     const standsIn = !isRendered(control) && roles.isCheckable(control);
     if (standsIn) this.control(control, role, []);
@@ -275,24 +283,24 @@ class Writer {
     const namesControl = !control.hasAttribute("aria-label") && !control.matches("[aria-hidden=true]");
     this.muted = namesControl && label !== this.start && (standsIn || isRendered(control));
     this.inControl = true;
-    this.children(label, style, "shown");
+    this.children(label, look, "shown");
     [this.muted, this.inControl] = [wasMuted, wasInControl];
   }
 
-  private picture(element: Element, style: CSSStyleDeclaration, parentCursor: string): void {
-    const pointerRole = this.pointerRole(element, style, parentCursor);
-    const write = () => this.pictureName(element, style);
+  private picture(element: Element, look: Look, parentCursor: string): void {
+    const pointerRole = this.pointerRole(element, look, parentCursor);
+    const write = () => this.pictureName(element, look);
     if (pointerRole) this.controlWith(element, pointerRole, () => this.gather(write));
     else write();
     for (const area of areasOn(element)) this.control(area, "link", []);
   }
 
-  private pictureName(element: Element, style: CSSStyleDeclaration): void {
+  private pictureName(element: Element, look: Look): void {
     const title = element.querySelector(":scope > title")?.textContent ?? "";
     const name = roles.statedName(element) || squeeze(title) || roles.hintedName(element);
     if (name && this.inControl) this.run += this.muted ? "" : ` ${name} `;
     else if (name) this.add(`img ${quote(name, longestName)}`);
-    else this.children(element, style, "shown");
+    else this.children(element, look, "shown");
   }
 
   private frame(element: Element): void {
@@ -323,31 +331,29 @@ class Writer {
   }
 
   /** A slot, or a wrapper that has no box, holds cells rather than being one. */
-  private cells(row: Element, style: CSSStyleDeclaration): Line[][] {
+  private cells(row: Element, look: Look): Line[][] {
     const cells: Line[][] = [];
-    const { cursor } = style;
+    const { cursor } = look;
     const addBlanks = (count: number) => cells.push(...Array.from({ length: count }, () => []));
     eachShownChild(row, (child) => {
-      if (child instanceof Text && /\S/.test(child.data)) cells.push(this.gather(() => this.text(child, style)));
+      if (child instanceof Text && /\S/.test(child.data)) cells.push(this.gather(() => this.text(child, look)));
       if (!(child instanceof Element)) return;
-      if (!child.checkVisibility()) {
-        const own = getComputedStyle(child);
-        if (own.display !== "contents") return;
-        if (!roles.roleOf(child) && !(child instanceof HTMLTableCellElement)) {
-          cells.push(...this.cells(child, own));
-          return;
-        }
+      const own = new Look(child);
+      if (own.display === "none") return;
+      if (own.display === "contents" && !roles.roleOf(child) && !(child instanceof HTMLTableCellElement)) {
+        cells.push(...this.cells(child, own));
+        return;
       }
       const { before, after } = spannedColumns(child);
       if (before) addBlanks(before);
-      cells.push(this.gather(() => this.element(child, "shown", cursor)));
+      cells.push(this.gather(() => this.element(child, "shown", cursor, own)));
       if (after) addBlanks(after);
     });
     return cells;
   }
 
-  private row(element: Element, style: CSSStyleDeclaration, pointerRole: string): void {
-    const cells = this.cells(element, style);
+  private row(element: Element, look: Look, pointerRole: string): void {
+    const cells = this.cells(element, look);
     if (cells.every((cell) => cell.length === 0)) return;
     // A table that lays out the page has no columns worth keeping.
     if (

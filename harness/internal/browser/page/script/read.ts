@@ -2,7 +2,6 @@
 
 import { remember } from "./changes";
 import { meetRoots } from "./find";
-import { doubtHosts } from "./hosts";
 import { readWhole } from "./listeners";
 import { markdown } from "./markdown";
 import { activity } from "./mutations";
@@ -106,7 +105,6 @@ function html(element: Element): string {
 export function read(elements: Element[] | undefined, request: Request): Part {
   const top = request.format === "html" ? document.documentElement : topElement();
   const scopes = elements ?? (top ? [top] : []);
-  doubtHosts();
   switch (request.format) {
     case "snapshot":
       if (top && !elements) return snapshot(top, request);

@@ -1,6 +1,7 @@
 // Decides, on the way down the tree, what a person can see.
 
 import { eachChildAndGenerated } from "./generated";
+import { Look } from "./look";
 import { drawnAs } from "./maps";
 import { closest, contains, elementAt, isVisible, parentOf, queryAll } from "./tree";
 
@@ -15,20 +16,18 @@ function isFadedOut(element: Element, style: CSSStyleDeclaration): boolean {
   return style.pointerEvents === "none";
 }
 
-export function sightOf(element: Element, style: CSSStyleDeclaration, inherited: Sight): Sight {
-  const { display } = style;
-  if (display === "none" || unrendered.test(element.localName) || isFadedOut(element, style)) return "gone";
+const byAnyCause = { opacityProperty: true, visibilityProperty: true };
+
+export function sightOf(element: Element, { style, display, overflowY }: Look, inherited: Sight): Sight {
+  if (display === "none" || unrendered.test(element.localName)) return "gone";
+  const plainlyVisible = element.checkVisibility(byAnyCause);
+  if (!plainlyVisible && isFadedOut(element, style)) return "gone";
   if (inherited === "clipped" && !escapesClip(element, style)) return "clipped";
-  if (
-    style.overflowY !== "visible" &&
-    display !== "inline" &&
-    display !== "contents" &&
-    element instanceof HTMLElement
-  ) {
+  if (overflowY !== "visible" && element instanceof HTMLElement) {
     const empty = element.clientHeight === 0 || element.clientWidth === 0;
     if (empty && element !== document.body && element.localName !== "input") return "clipped";
   }
-  return style.visibility === "visible" ? "shown" : "invisible";
+  return plainlyVisible || style.visibility === "visible" ? "shown" : "invisible";
 }
 
 /** What an element inherits from those around it. */
@@ -37,14 +36,14 @@ export function sightAround(element: Element): Sight {
   if (!parent) return "shown";
   if (parent instanceof HTMLDetailsElement && !parent.open && element.localName !== "summary") return "gone";
   const outer = sightAround(parent);
-  return outer === "gone" ? outer : sightOf(parent, getComputedStyle(parent), outer);
+  return outer === "gone" ? outer : sightOf(parent, new Look(parent), outer);
 }
 
 /** An element in a collapsed panel or a faded overlay has a box, and still nobody sees it. */
 export function isInSight(subject: Element): boolean {
   const element = drawnAs(subject);
   const around = sightAround(element);
-  return around !== "gone" && sightOf(element, getComputedStyle(element), around) === "shown";
+  return around !== "gone" && sightOf(element, new Look(element), around) === "shown";
 }
 
 function escapesClip(element: Element, style: CSSStyleDeclaration): boolean {
@@ -55,7 +54,7 @@ function escapesClip(element: Element, style: CSSStyleDeclaration): boolean {
 }
 
 export function eachShownChild(element: Element, visit: (child: Node) => void): void {
-  if (element instanceof HTMLDetailsElement && !element.open) {
+  if (element.localName === "details" && !element.hasAttribute("open")) {
     const summary = element.querySelector(":scope > summary");
     if (summary) visit(summary);
   } else if (!element.hasAttribute("hidden") || getComputedStyle(element).contentVisibility !== "hidden") {

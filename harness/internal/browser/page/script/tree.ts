@@ -54,7 +54,7 @@ const deepest = 600;
 let depth = 0;
 
 export function eachChild(element: Element, visit: (child: Node) => void): void {
-  const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
+  const assigned = element.localName === "slot" ? (element as HTMLSlotElement).assignedNodes?.() : undefined;
   depth++;
   try {
     if (depth > deepest) visit(new Text(element.textContent ?? ""));

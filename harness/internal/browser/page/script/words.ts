@@ -1,7 +1,7 @@
 // Text from the page, made safe to show as data.
 
 export function squeeze(text: string): string {
-  return text.replace(/[\s\u200b]+/g, " ").trim();
+  return text.replace(/[\s\u200b]{2,}|[^\S ]|\u200b/g, " ").trim();
 }
 
 export function fold(text: string): string {
@@ -32,13 +32,16 @@ export function token(text: string): string {
   return /^[\w-]{1,60}$/.test(text) ? text : quote(text, 60);
 }
 
+function bytesIn(text: string): number {
+  return /\P{ASCII}/u.test(text) ? new TextEncoder().encode(text).length : text.length;
+}
+
 /** How many of the lines fit in a number of bytes, once their markers have become refs. */
 export function fitting(lines: string[], bytes: number): number {
-  const encoder = new TextEncoder();
   let room = bytes;
   let count = 0;
   for (const line of lines) {
-    room -= encoder.encode(line).length + (line.includes("\x01") ? 3 : 1);
+    room -= bytesIn(line) + (line.includes("\x01") ? 3 : 1);
     if (room < 0) break;
     count++;
   }
