@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -25,6 +26,16 @@ var _ = DescribeTable("Each of several clicks reports the work of",
 	Entry("a timer that another set", `setTimeout(() => setTimeout(done, 30), 40)`),
 	Entry("a timer that starts a request", `setTimeout(() => fetch('/').then(done), 60)`),
 )
+
+var _ = It("A navigation reports the work of a timer that was set late in a slow load", func() {
+	slow := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		time.Sleep(450 * time.Millisecond)
+		w.Header().Set("Content-Type", "text/javascript")
+		_, _ = w.Write([]byte(`setTimeout(() => document.body.append('Ready'), 120)`))
+	})
+	site := rig.Serve(rig.Routes{"/": rig.Page(`<h1>App</h1><script>setInterval(() => {}, 30000)</script><script src=/app.js></script>`), "/app.js": slow})
+	Expect(agent.Navigate(site.URL("/"))).To(says("Ready"))
+})
 
 var _ = It("A fetch whose body the page never reads is not called pending", func() {
 	visitSite(rig.Routes{

@@ -56,16 +56,28 @@ func (t *Tab) watchResponses() {
 			}
 		})
 	})
-	cdp.On(t.session, network.ResponseReceived, func(e network.EventResponseReceived) {
-		if e.Type != network.ResourceTypeDocument || string(e.FrameID) != string(t.target) {
+	// Every request comes by here, and cdproto's type would have all of its timing decoded.
+	type received struct {
+		Type     network.ResourceType `json:"type"`
+		FrameID  string               `json:"frameId"`
+		LoaderID string               `json:"loaderId"`
+		Response struct {
+			URL           string `json:"url"`
+			Status        int    `json:"status"`
+			SecurityState string `json:"securityState"`
+			Headers       struct {
+				Challenge string `json:"www-authenticate,case:ignore"`
+			} `json:"headers"`
+		} `json:"response"`
+	}
+	cdp.On(t.session, protocol.Event[received]{Method: network.ResponseReceived.Method}, func(e received) {
+		if e.Type != network.ResourceTypeDocument || e.FrameID != string(t.target) {
 			return
 		}
-		r := response{loader: string(e.LoaderID), status: int(e.Response.Status)}
-		r.untrusted = strings.HasPrefix(e.Response.URL, "https:") && strings.HasPrefix(string(e.Response.SecurityState), "insecure")
-		for name, value := range e.Response.Headers {
-			if r.status == 401 && strings.EqualFold(name, "WWW-Authenticate") {
-				r.challenge = text.Clip(fmt.Sprint(value), 200)
-			}
+		r := response{loader: e.LoaderID, status: e.Response.Status}
+		r.untrusted = strings.HasPrefix(e.Response.URL, "https:") && strings.HasPrefix(e.Response.SecurityState, "insecure")
+		if r.status == 401 {
+			r.challenge = text.Clip(e.Response.Headers.Challenge, 200)
 		}
 		t.locked(func() { t.response = r })
 	})

@@ -9,7 +9,7 @@ import { adoptListened, dismissSuspicion, suspectsListeners } from "./listeners"
 import { installAliases } from "./members";
 import { methods } from "./methods";
 import { askForWakeUp, watch, watchMutations } from "./mutations";
-import type { Pulse } from "./pulse";
+import { type Pulse, sampleTimers } from "./pulse";
 import { elementOf, Gone, Refusal, setDocumentNumber, setOwner } from "./refs";
 import { adoptClosedRoot } from "./tree";
 import { quote } from "./words";
@@ -84,6 +84,7 @@ async function call(header: Header, questions: Question[]): Promise<string | unk
 
 installAliases();
 listenFirst();
+sampleTimers();
 watchMutations(noteMutations);
 Object.defineProperty(globalThis, "porthole", {
   configurable: true,

@@ -41,6 +41,26 @@ function pageSetTimer(): boolean {
   return gap;
 }
 
+/** As long as the harness watches a timer. */
+const timerLimit = 300;
+let sampling = true;
+let timerSampledAt = -Infinity;
+
+/** Dates the timers of a slow load: one that was set early in it has had its watch by the end. */
+export function sampleTimers(): void {
+  after(100, () => {
+    if (!sampling || document.readyState === "complete") return;
+    if (pageSetTimer()) timerSampledAt = performance.now();
+    sampleTimers();
+  });
+}
+
+function hasNewTimer(): boolean {
+  const sampled = sampling && performance.now() - timerSampledAt < timerLimit;
+  sampling = false;
+  return pageSetTimer() || sampled;
+}
+
 function pageAskedForFrame(): boolean {
   const id = requestAnimationFrame(() => {});
   cancelAnimationFrame(id);
@@ -64,7 +84,7 @@ export async function nextFrame(): Promise<void> {
 export function resetPulse(): void {
   (globalThis as { navigation?: EventTarget }).navigation?.addEventListener("navigate", noteDownload);
   downloadAsked = false;
-  pageSetTimer();
+  hasNewTimer();
   pageAskedForFrame();
   [lastGrowth, countAtInput] = [activity.growth, activity.count];
   forgetAnimations();
@@ -92,5 +112,5 @@ export async function pulse({ newPage, fresh }: Probe): Promise<Pulse> {
   }
   const download = downloadAsked;
   [downloadAsked, countAtInput] = [false, undefined];
-  return { timers: pageSetTimer(), animating: isAnimating(fresh), download, blank: isBlank() };
+  return { timers: hasNewTimer(), animating: isAnimating(fresh), download, blank: isBlank() };
 }
