@@ -7,7 +7,8 @@ import (
 	"net/http"
 )
 
-// AcceptStream answers a request for [StreamProtocol], such as [Client.Stream] makes.
+// AcceptStream answers a request for [StreamProtocol], such as [Client.Stream] makes. The handler closes
+// the stream before it returns, since a client counts as present only while its handler runs.
 func AcceptStream(w http.ResponseWriter) (net.Conn, error) {
 	conn, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {

@@ -15,7 +15,7 @@ func (s *Server) relayStream(serve func(context.Context, io.ReadWriteCloser, api
 		if err != nil {
 			return err
 		}
-		stream, err := upgrade(w)
+		stream, err := api.AcceptStream(w)
 		if err != nil {
 			return err
 		}

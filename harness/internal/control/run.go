@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 
+	"porthole/harness/api"
 	"porthole/images/guest"
 )
 
@@ -21,7 +22,7 @@ func (s *Server) run(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	client, err := upgrade(w)
+	client, err := api.AcceptStream(w)
 	if err != nil {
 		_ = program.Close()
 		return err

@@ -111,9 +111,3 @@ func writeJSON(w http.ResponseWriter, value any) error {
 func (s *Server) workspace(r *http.Request) (*workspace.Workspace, error) {
 	return s.workspaces.Find(r.URL.Query().Get("workspace"))
 }
-
-// upgrade answers api.Client.Stream. The handler closes the stream before it
-// returns, since a client counts as present only while its handler runs.
-func upgrade(w http.ResponseWriter) (net.Conn, error) {
-	return api.AcceptStream(w)
-}

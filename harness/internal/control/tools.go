@@ -16,7 +16,7 @@ func (s *Server) mcp(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 	}
-	stream, err := upgrade(w)
+	stream, err := api.AcceptStream(w)
 	if err != nil {
 		return err
 	}
