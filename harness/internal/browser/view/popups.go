@@ -3,7 +3,6 @@ package view
 import (
 	"context"
 
-	"github.com/chromedp/cdproto/findinpage"
 	"github.com/chromedp/cdproto/input"
 
 	"porthole/harness/api"
@@ -65,26 +64,4 @@ func (h *Hands) contextClick(ctx context.Context, v *View, tab *browser.Tab, at 
 	})
 	target.Link, target.Image, target.Handled = text.Prefix(target.Link, maxShownURL), text.Prefix(target.Image, maxShownURL), heard.Handled
 	return &target, err
-}
-
-// find uses Chromium's own search, which highlights and scrolls but does not tell its count.
-func find(ctx context.Context, tab *browser.Tab, search api.Find) (matches int, err error) {
-	switch {
-	case search.Query == "":
-		return 0, cdp.Do(ctx, tab.Session(), findinpage.Stop, cdp.Empty{})
-	case search.Step > 0:
-		err = cdp.Do(ctx, tab.Session(), findinpage.FindNext, cdp.Empty{})
-	case search.Step < 0:
-		err = cdp.Do(ctx, tab.Session(), findinpage.FindPrev, cdp.Empty{})
-	default:
-		err = cdp.Do(ctx, tab.Session(), findinpage.FindFirst, findinpage.FindFirstParams{Query: search.Query})
-	}
-	if err != nil {
-		return 0, err
-	}
-	root, err := tab.Page().Root(ctx)
-	if err != nil {
-		return 0, err
-	}
-	return run[int](ctx, root, "countMatches", search.Query)
 }

@@ -132,6 +132,16 @@ export function offerPaste(element: Element, text: string): boolean {
   );
 }
 
+declare function find(query: string, matchCase: boolean, backwards: boolean, wrap: boolean): boolean;
+
+/** Selects the next match, the one before for a negative step, or the first for none. */
+export function selectMatch(_element: Element, query: string, step: number): boolean {
+  if (step === 0) getSelection()?.removeAllRanges();
+  const found = find(query, false, step < 0, true);
+  getSelection()?.anchorNode?.parentElement?.scrollIntoView({ block: "nearest", behavior: "instant" });
+  return found;
+}
+
 export function countMatches(_element: Element, query: string): number {
   const fold = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").replace(/\s/g, " ").toLowerCase();
   return fold(document.body?.innerText ?? "").split(fold(query)).length - 1;
