@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"porthole/harness/internal/browser/logs"
 	"porthole/harness/internal/browser/page"
-	"porthole/harness/internal/mask"
 	"porthole/harness/internal/text"
 )
 
@@ -23,164 +21,6 @@ const (
 	// stallLimit ends the wait for a blank page whose requests have stopped arriving.
 	stallLimit = 6 * time.Second
 )
-
-// work is what one action or navigation has started.
-type work struct {
-	from    page.Location // Where the tab was at the input.
-	since   page.Location // Where it was when the call began.
-	began   time.Time
-	mark    logs.Mark // Requests after this are its own.
-	inputAt time.Time
-	marked  bool // The mark was set before checks that went with the first input.
-	// then is what the reply will read of a new page, or of the old one.
-	then func(navigated bool) page.Reading
-
-	asked           bool // The agent asked for a navigation, so the reply describes the page.
-	uploads         bool
-	expectsDownload bool
-
-	direct     logs.Mark // Requests up to this came straight from the input.
-	pulsed     bool      // The page has been asked since the last input.
-	ended      int       // How many of its requests had ended by then.
-	timerUntil time.Time
-	watchUntil time.Time // What timerUntil was before a trace shortened it.
-	trace      *timerTrace
-	answeredAt map[string]time.Time
-	workerAt   time.Time    // When the script of a new worker was asked for.
-	workers    []workerPing // Those that were busy with it when last asked.
-	doubtedAt  time.Time    // When a request came that may be a long poll's.
-}
-
-func (t *Tab) startWork() *work {
-	w := &work{from: t.page.Location(), began: time.Now(), mark: t.log.Mark(), answeredAt: map[string]time.Time{}}
-	w.since = w.from
-	t.pingWorkers() // One that does not answer this is busy with something else.
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.polls.learn(t.log.Requests(t.polls.upTo))
-	t.work, t.personAt = w, time.Time{}
-	return w
-}
-
-func (t *Tab) endWork(w *work) {
-	t.page.DropForeseen()
-	if w.trace != nil {
-		w.trace.stop()
-	}
-	unfinished := slices.DeleteFunc(t.log.Requests(w.mark), func(r logs.Request) bool { return r.Done || r.Status != 0 })
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.polls.learn(unfinished)
-	t.polls.upTo = t.log.Mark()
-	if t.work == w {
-		t.work = nil
-	}
-}
-
-// pageHost is the tab as its page sees it.
-type pageHost struct{ tab *Tab }
-
-func (h pageHost) Refs() *Refs { return h.tab.browser.env.Load().Refs }
-
-func (h pageHost) current() (w *work) {
-	h.tab.locked(func() { w = h.tab.work })
-	return w
-}
-
-func (h pageHost) Secrets() *mask.Known { return &h.tab.browser.secrets }
-
-func (h pageHost) BeforeChecks() {
-	if w := h.current(); w != nil && w.inputAt.IsZero() {
-		w.mark, w.from, w.marked = h.tab.log.Mark(), h.tab.page.Location(), true
-	}
-}
-
-func (h pageHost) BeforeInput(at page.Point) {
-	if w := h.current(); w != nil {
-		if w.inputAt.IsZero() && !w.marked {
-			w.mark, w.from = h.tab.log.Mark(), h.tab.page.Location()
-		}
-		w.inputAt, w.pulsed = time.Now(), false
-	}
-	if b := h.tab.browser; at.X >= 0 {
-		h.tab.locked(func() { h.tab.pointedAt = true })
-		b.update(func() { b.mark = Mark{h.tab.id, b.mark.Count + 1, at} })
-	}
-}
-
-func (h pageHost) Settle(ctx context.Context) error {
-	w := h.current()
-	if w == nil {
-		return nil
-	}
-	w.then = nil
-	_, err := h.tab.settle(ctx, w)
-	w.pulsed = false // More input follows.
-	return err
-}
-
-func (h pageHost) Requested() bool {
-	w := h.current()
-	if w == nil {
-		return false
-	}
-	requests := h.tab.log.Requests(w.mark)
-	h.tab.locked(func() { requests, _ = h.tab.polls.without(requests, w.direct) })
-	return slices.ContainsFunc(requests, isCall)
-}
-
-// awaited returns the work's requests that the page still needs, and a count that grows as they end.
-func (t *Tab) awaited(w *work) (open []logs.Request, ended int) {
-	requests, direct := t.log.Requests(w.mark), w.direct
-	if direct == 0 {
-		direct = math.MaxUint64
-	}
-	var doubtful []logs.Request
-	t.locked(func() { requests, doubtful = t.polls.without(requests, direct) })
-	if len(doubtful) > 0 && w.doubtedAt.IsZero() {
-		w.doubtedAt = time.Now()
-	}
-	if time.Since(w.doubtedAt) < timerLimit {
-		requests = append(requests, doubtful...)
-	}
-	for _, r := range requests {
-		switch {
-		case !isCall(r) && r.Type != "Document" && r.Type != "Script" && r.Type != "Stylesheet":
-		case r.Type == "Script" && r.LoaderID == "": // A worker's, whose end goes unreported.
-			if w.workerAt.IsZero() {
-				w.workerAt = time.Now()
-			}
-		case r.Done:
-			ended += 2 // Its end is news even after its arrival was.
-		case r.Arrived || w.isStream(r):
-			ended++
-		default:
-			if r.Type == "Fetch" && r.Status != 0 {
-				t.log.CheckArrival(r.ID)
-			}
-			open = append(open, r)
-		}
-	}
-	return open, ended
-}
-
-// isStream takes a body that goes on after its headers for a stream, unless it is of a kind that is read whole.
-func (w *work) isStream(r logs.Request) bool {
-	if !isCall(r) || r.Status == 0 {
-		return false
-	}
-	if strings.Contains(r.MimeType, "event-stream") {
-		return true
-	}
-	if w.answeredAt[r.ID].IsZero() {
-		w.answeredAt[r.ID] = time.Now()
-	}
-	limit := timerLimit
-	if r.MimeType == "application/json" {
-		limit = settleLimit / 2
-	}
-	return time.Since(w.answeredAt[r.ID]) > limit
-}
 
 // settler is one wait for a work to end.
 type settler struct {
@@ -381,7 +221,7 @@ func (t *Tab) catchUp(ctx context.Context) {
 	if t.ailment() != nil || t.page.Location().URL == blank {
 		return
 	}
-	w := &work{from: t.page.Location(), began: time.Now(), mark: t.log.Mark(), answeredAt: map[string]time.Time{}}
+	w := t.newWork()
 	if slices.ContainsFunc(t.log.Requests(0), func(r logs.Request) bool {
 		return r.Type == "WebSocket" || r.Type == "EventSource" || !r.Done
 	}) {

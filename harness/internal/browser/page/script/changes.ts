@@ -7,7 +7,7 @@ import { doubtHosts } from "./hosts";
 import { activity, mostRecords } from "./mutations";
 import { type Line, outline } from "./outline";
 import { cameAndWent, lookSoon, sightingsSoFar } from "./passing";
-import { closest, eachChild, exceeds, isLarge, parentOf, queryAll, topElement } from "./tree";
+import { childrenOf, closest, eachChild, exceeds, isLarge, parentOf, queryAll, topElement } from "./tree";
 
 export interface Changes {
   lines: string[];
@@ -111,7 +111,7 @@ function compareMutations(top: Element): Comparison {
     if (!(node instanceof Element) || outdated.has(node)) return;
     outdated.add(node);
     for (const line of seenIn(node)) into.push(line);
-    eachChild(node, (child) => takeSeen(child, into));
+    eachChild(node, childrenOf, (child) => takeSeen(child, into));
   };
   for (const { removedNodes } of activity.records) {
     // What was only moved is forgotten, so that it shows as added in its new place.

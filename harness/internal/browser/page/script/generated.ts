@@ -1,7 +1,7 @@
 // Text that CSS puts before or after an element. Asking every element for it would double
 // the cost of a walk, so the style sheets say which are worth asking.
 
-import { eachChild, type Root, shadowOf } from "./tree";
+import { childrenOf, type Root, shadowOf } from "./tree";
 
 type Side = "::before" | "::after";
 
@@ -87,13 +87,9 @@ export function generatedText(element: Element, side: Side): string {
 }
 
 /** The generated text comes as nodes that are in no document. */
-export function eachChildAndGenerated(element: Element, visit: (child: Node) => void): void {
-  const asks = mayGenerate(element);
-  const visitSide = (side: Side) => {
-    const text = generatedText(element, side);
-    if (text) visit(new Text(text));
-  };
-  if (asks) visitSide("::before");
-  eachChild(element, visit);
-  if (asks) visitSide("::after");
+export function childrenAndGenerated(element: Element): Node[] {
+  const nodes = childrenOf(element);
+  if (!mayGenerate(element)) return nodes;
+  const [before, after] = [generatedText(element, "::before"), generatedText(element, "::after")];
+  return [...(before ? [new Text(before)] : []), ...nodes, ...(after ? [new Text(after)] : [])];
 }

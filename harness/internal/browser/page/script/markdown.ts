@@ -5,7 +5,8 @@ import { Look } from "./look";
 import { marksOf, spannedColumns } from "./meaning";
 import { frameIn } from "./refs";
 import { isChecked, isField, isSecret, roleOf, valueIn } from "./roles";
-import { eachShownChild, type Sight, sightOf } from "./sight";
+import { type Sight, shownChildren, sightOf } from "./sight";
+import { eachChild } from "./tree";
 import { squeeze } from "./words";
 
 /** Stands for a space that tidying must keep, such as indentation. */
@@ -37,7 +38,7 @@ export function markdown(start: Element, frames: Record<string, string[]>, plain
 
   const content = (element: Element, look: Look, sight: Sight): string => {
     let text = "";
-    eachShownChild(element, (child) => {
+    eachChild(element, shownChildren, (child) => {
       if (child instanceof Element) text += render(child, sight);
       else if (child instanceof Text && sight === "shown") {
         const { data } = child;

@@ -8,8 +8,8 @@ import { marksOf, spannedColumns } from "./meaning";
 import { frameIn, marker } from "./refs";
 import * as roles from "./roles";
 import { scrollNote } from "./scroll";
-import { eachShownChild, isOnTop, type Sight, sightAround, sightOf } from "./sight";
-import { contains, isRendered, parentOf } from "./tree";
+import { isOnTop, type Sight, shownChildren, sightAround, sightOf } from "./sight";
+import { contains, eachChild, isRendered, parentOf } from "./tree";
 import { fold, quote, squeeze } from "./words";
 
 export interface Line {
@@ -117,7 +117,7 @@ class Writer {
   }
 
   private children(element: Element, look: Look, sight: Sight): void {
-    eachShownChild(element, (child) => {
+    eachChild(element, shownChildren, (child) => {
       if (this.isFull()) return;
       const { nodeType } = child;
       if (nodeType === elementNode) {
@@ -335,7 +335,7 @@ class Writer {
     const cells: Line[][] = [];
     const { cursor } = look;
     const addBlanks = (count: number) => cells.push(...Array.from({ length: count }, () => []));
-    eachShownChild(row, (child) => {
+    eachChild(row, shownChildren, (child) => {
       if (child instanceof Text && /\S/.test(child.data)) cells.push(this.gather(() => this.text(child, look)));
       if (!(child instanceof Element)) return;
       const own = new Look(child);

@@ -1,8 +1,8 @@
 // What an element is, what it is called and what state it is in.
 
-import { eachChildAndGenerated } from "./generated";
+import { childrenAndGenerated } from "./generated";
 import { frameIn } from "./refs";
-import { closest, isRendered, type Root, referenced } from "./tree";
+import { closest, eachChild, isRendered, type Root, referenced } from "./tree";
 import { quote, quoteList, squeeze, token } from "./words";
 
 const controlRoles = new Set(
@@ -143,10 +143,10 @@ export function spokenText(start: Element): string {
     const gap = display === "inline" && !stated && node.localName !== "br" ? "" : " ";
     text += gap;
     if (stated) text += stated;
-    else eachChildAndGenerated(node, visit);
+    else eachChild(node, childrenAndGenerated, visit);
     text += gap;
   };
-  eachChildAndGenerated(start, visit);
+  eachChild(start, childrenAndGenerated, visit);
   return squeeze(text);
 }
 

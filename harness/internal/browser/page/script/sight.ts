@@ -1,6 +1,6 @@
 // Decides, on the way down the tree, what a person can see.
 
-import { eachChildAndGenerated } from "./generated";
+import { childrenAndGenerated } from "./generated";
 import { Look } from "./look";
 import { drawnAs } from "./maps";
 import { closest, contains, elementAt, isVisible, parentOf, queryAll } from "./tree";
@@ -53,13 +53,11 @@ function escapesClip(element: Element, style: CSSStyleDeclaration): boolean {
   );
 }
 
-export function eachShownChild(element: Element, visit: (child: Node) => void): void {
-  if (element.localName === "details" && !element.hasAttribute("open")) {
-    const summary = element.querySelector(":scope > summary");
-    if (summary) visit(summary);
-  } else if (!element.hasAttribute("hidden") || getComputedStyle(element).contentVisibility !== "hidden") {
-    eachChildAndGenerated(element, visit);
-  }
+export function shownChildren(element: Element): Node[] {
+  if (element.localName === "details" && !element.hasAttribute("open"))
+    return [...element.querySelectorAll(":scope > summary")].slice(0, 1);
+  if (element.hasAttribute("hidden") && getComputedStyle(element).contentVisibility === "hidden") return [];
+  return childrenAndGenerated(element);
 }
 
 export function isOnTop(element: Element): boolean {

@@ -49,20 +49,22 @@ export function isLarge(): boolean {
   return exceeds(document, largeDocument);
 }
 
+export function childrenOf(element: Element): Node[] {
+  const nodes = element.localName === "slot" && element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  if (nodes.length > 0) return nodes;
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) nodes.push(child);
+  return nodes;
+}
+
 /** The HTML parser nests no deeper than 512. What a script nests beyond that is read as text, to spare the stack. */
-const deepest = 600;
+const deepest = 520;
 let depth = 0;
 
-export function eachChild(element: Element, visit: (child: Node) => void): void {
-  const assigned = element.localName === "slot" ? (element as HTMLSlotElement).assignedNodes?.() : undefined;
+export function eachChild(element: Element, list: (element: Element) => Node[], visit: (child: Node) => void): void {
   depth++;
   try {
     if (depth > deepest) visit(new Text(element.textContent ?? ""));
-    else if (assigned?.length) for (const child of assigned) visit(child);
-    else {
-      const parent = shadowOf(element) ?? element;
-      for (let child: Node | null = parent.firstChild; child; child = child.nextSibling) visit(child);
-    }
+    else for (const child of list(element)) visit(child);
   } finally {
     depth--;
   }
