@@ -54,6 +54,7 @@ type Log struct {
 	inDialog     bool
 	requestCount int
 	open         map[network.RequestID]*exchange
+	openScripts  int
 	requests     ring[*exchange]
 	failures     ring[*exchange]
 	wire         ring[wireHeaders]
@@ -71,7 +72,8 @@ type document struct {
 }
 
 // New returns an empty log. It calls changed, on the connection's reader, when
-// a request begins, is answered or ends, and when a problem arrives.
+// a request begins, is answered or ends, and when a problem arrives. Of scripts
+// that load side by side, only the first to begin and the last to end count.
 func New(policy Network, changed func()) *Log {
 	l := &Log{
 		network:  policy,

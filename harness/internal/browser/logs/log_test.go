@@ -7,6 +7,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/cdproto/network"
@@ -241,4 +242,30 @@ func BenchmarkRequest(b *testing.B) {
 	for b.Loop() {
 		tab.fetch("GET", origin+"/src/module.js", 200, "")
 	}
+}
+
+func TestScriptsSideBySideAreNewsOnlyAtFirstAtLastAndOnFailure(t *testing.T) {
+	b := newTab(t)
+	var news atomic.Int32
+	b.flush().changed = func() { news.Add(1) }
+	expect := func(want int32, of string) {
+		t.Helper()
+		b.flush()
+		if got := news.Swap(0); got != want {
+			t.Errorf("%s: %d changes, want %d", of, got, want)
+		}
+	}
+	for id := range 4 {
+		b.emit("Network.requestWillBeSent", `{"requestId":"s%d","loaderId":"first","type":"Script","request":{"url":"/m.js"}}`, id)
+	}
+	expect(1, "four beginnings")
+	b.emit("Network.loadingFinished", `{"requestId":"s0"}`)
+	b.emit("Network.loadingFinished", `{"requestId":"s1"}`)
+	expect(0, "ends with others to come")
+	b.begin("GET", origin+"/api")
+	expect(1, "a fetch among them")
+	b.emit("Network.loadingFailed", `{"requestId":"s2","errorText":"net::ERR_FAILED"}`)
+	expect(1, "a failure")
+	b.emit("Network.loadingFinished", `{"requestId":"s3"}`)
+	expect(1, "the last end")
 }

@@ -137,7 +137,7 @@ func (l *Log) watchRequests(s *cdp.Session) {
 				x.session = s
 				update(x, e)
 			}
-			return x != nil
+			return x != nil && l.isNews(x)
 		})
 	}
 }
@@ -170,9 +170,24 @@ func (l *Log) begin(s *cdp.Session, e requestEvent) bool {
 		l.end(previous, e.Timestamp, "")
 	}
 	l.open[e.ID] = x
+	if x.isScript() {
+		l.openScripts++
+	}
 	l.requests.add(x.Began, x.bytes(), x)
-	return true
+	return l.isNews(x)
 }
+
+// isNews spares the tab a look at its whole log for each of a thousand modules.
+func (l *Log) isNews(x *exchange) bool {
+	others := l.openScripts
+	if !x.Done {
+		others--
+	}
+	return !x.isScript() || x.failed() || others <= 0
+}
+
+// isScript leaves out a worker's script, whose end goes unreported.
+func (x *exchange) isScript() bool { return x.Type == "Script" && x.LoaderID != "" }
 
 func (x *exchange) bytes() int {
 	return exchangeBytes + len(x.ID) + len(x.FrameID) + len(x.LoaderID) + len(x.URL) + len(x.requestHeaders) + len(x.postData)
@@ -195,6 +210,9 @@ func (l *Log) end(x *exchange, at float64, failure string) {
 func (l *Log) forget(x *exchange) {
 	if id := network.RequestID(x.ID); l.open[id] == x {
 		delete(l.open, id)
+		if x.isScript() {
+			l.openScripts--
+		}
 		if x.settled != nil {
 			close(x.settled)
 		}
