@@ -70,12 +70,12 @@ func carryCDP(s *stream, commands, events *os.File, chromium *child) {
 	hungUp, drained := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(hungUp)
-		_, _ = io.Copy(commands, s)
+		_, _ = io.Copy(directly(commands), s)
 		_ = commands.Close()
 	}()
 	go func() {
 		defer close(drained)
-		_, _ = io.Copy(s, events)
+		_, _ = io.Copy(s, directly(events))
 	}()
 	select {
 	case <-hungUp:

@@ -61,14 +61,16 @@ var errBadFrame = errors.New("the link carries no pings and no oversized frames"
 // it passes on whole frames only: while yamux waits for the rest of one, it
 // holds a lock that no deadline breaks.
 type wire struct {
-	link   io.ReadWriteCloser
+	link   io.Closer
 	in     *bufio.Reader
+	out    io.Writer
 	unread int    // bytes left of the frame being read
 	held   []byte // a header that waits for its body
 }
 
 func newWire(link io.ReadWriteCloser) *wire {
-	return &wire{link: link, in: bufio.NewReaderSize(link, maxFrameSize)}
+	both := directly(link)
+	return &wire{link: link, in: bufio.NewReaderSize(both, maxFrameSize), out: both}
 }
 
 func (w *wire) Read(p []byte) (int, error) {
@@ -100,7 +102,7 @@ func (w *wire) Write(p []byte) (int, error) {
 	if waitsForBody {
 		return len(p), nil
 	}
-	if _, err := w.link.Write(w.held); err != nil {
+	if _, err := w.out.Write(w.held); err != nil {
 		_ = w.link.Close()
 	}
 	w.held = w.held[:0]

@@ -15,7 +15,7 @@ func Splice(ctx context.Context, a, b io.ReadWriteCloser) error {
 	defer fail(nil)
 	keep := context.AfterFunc(ctx, func() { cut(a); cut(b) })
 	pump := func(to, from io.ReadWriteCloser) {
-		if _, err := io.Copy(to, from); err != nil {
+		if _, err := io.Copy(directly(to), directly(from)); err != nil {
 			fail(err)
 			return
 		}
