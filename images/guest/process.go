@@ -112,8 +112,7 @@ func (p *Process) Write(input []byte) (int, error) {
 		}
 		select {
 		case <-p.taken:
-		case <-p.ended:
-			return sent, io.ErrClosedPipe
+		case <-p.ended: // This very input may have ended it. The next write fails.
 		}
 	}
 	return len(input), nil
