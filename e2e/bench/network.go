@@ -59,7 +59,7 @@ func measureModules(l *lab) {
 	}
 	results.addRatio("Porthole ÷ bare", names[0], names[1])
 	results.print("A Vite app of 1,000 unbundled modules", "Milliseconds from the call. The last module reads the clock itself. "+
-		"Bare CDP answers at the load event. Porthole first watches the timer that Vite's client sets, and takes a snapshot.")
+		"Bare CDP answers at the load event. Porthole lets the page settle first, and takes a snapshot.")
 }
 
 // loadApp returns the milliseconds until the last module has run, and until the browser has said so.
