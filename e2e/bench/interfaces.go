@@ -12,12 +12,6 @@ import (
 
 func measureInterfaces(l *lab) {
 	got(os.Stat(manualPage)) // ci/setup installs it
-	var starts samples
-	home := l.newHome()
-	for range 50 {
-		starts = append(starts, processStart(home))
-	}
-
 	all := newComparison(l)
 	all.useEveryTool(l.server.URL + "/small")
 	for began := time.Now(); time.Since(began) < spareTime; {
@@ -27,19 +21,21 @@ func measureInterfaces(l *lab) {
 		"Milliseconds over stdio, and what each other interface adds to that. Each call goes through all four in a shuffled order. "+
 			"A figure is the median of those differences, with half of its 95%% confidence interval. "+
 			"`porthole call` is counted without the start of its process, which takes %s ms. "+
-			"The picker and browser_ask_human wait for a person, so they are left out.", figure(starts.median())))
+			"The picker and browser_ask_human wait for a person, so they are left out.", figure(all.starts.median())))
 	all.measure(l.server.URL+"/large", 2*l.rounds).print("Every interface, on a large page", "The same, on git's reference page for git-config.")
 }
 
 // comparison keeps a browser behind each interface in step. The others are compared with the first.
 type comparison struct {
 	names   []string
-	routes  []route
+	routes  []route // The last is `porthole call`.
+	home    home
+	starts  samples
 	results *table
 }
 
 func newComparison(l *lab) *comparison {
-	c := &comparison{names: []string{"stdio", "shim", "relay", "porthole call"}, results: newTable()}
+	c := &comparison{names: []string{"stdio", "shim", "relay", "porthole call"}, home: l.newHome(), results: newTable()}
 	for _, start := range []func(*lab, home) route{overStdio, overShim, overRelay, overShell} {
 		home := l.newHome()
 		home.write("note.txt", "A note.")
@@ -49,11 +45,19 @@ func newComparison(l *lab) *comparison {
 }
 
 // call shuffles the routes, since what one browser still has to paint slows the next.
+// The start of a process takes its turn among them, and is left out of the last one's time.
 func (c *comparison) call(tool string, given args) []answer {
 	answers := make([]answer, len(c.routes))
-	for _, i := range rand.Perm(len(c.routes)) {
-		answers[i] = c.routes[i](tool, given)
+	var start float64
+	for _, i := range rand.Perm(len(c.routes) + 1) {
+		if i < len(c.routes) {
+			answers[i] = c.routes[i](tool, given)
+		} else {
+			start = milliseconds(func() { output(c.home.porthole("--version")) })
+		}
 	}
+	c.starts = append(c.starts, start)
+	answers[len(answers)-1].Milliseconds -= start
 	return answers
 }
 

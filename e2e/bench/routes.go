@@ -32,16 +32,13 @@ func (c *client) timedCall(tool string, given args) (a answer) {
 
 func overStdio(_ *lab, h home) route { return connect(h.porthole("mcp")).timedCall }
 
-// overShell leaves out the start of the process, which it measures beside each call.
 func overShell(_ *lab, h home) route {
 	return func(tool string, given args) (a answer) {
 		call := h.porthole("call", tool, string(got(json.Marshal(given))))
-		a.Milliseconds = milliseconds(func() { a.Text = output(call) }) - processStart(h)
+		a.Milliseconds = milliseconds(func() { a.Text = output(call) })
 		return a
 	}
 }
-
-func processStart(h home) float64 { return milliseconds(func() { output(h.porthole("--version")) }) }
 
 // order is a call for the part of this program that runs in the workspace machine.
 type order struct {
