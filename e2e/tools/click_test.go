@@ -92,9 +92,9 @@ var _ = Describe("A click", func() {
 		Entry("replaced by an enabled twin", `<p id=p><button disabled>Save</button></p><template id=t>`+save+`</template>`, `p.replaceChildren(t.content)`),
 	)
 
-	It("reaches a button that is drawn anew many times a second", func() {
-		site := visit(`<p id=p>` + save + `</p><script>setInterval(() => p.innerHTML += '', 150)</script>`)
-		Eventually(func() string { return agent.Call("browser_click", args{"selector": "#save"}).Text }).Should(HavePrefix("Clicked"))
+	It("reaches a button that is drawn anew between the check and the press", func() {
+		site := visit(`<p id=p>` + save + `</p><script>p.addEventListener('pointerover', () => p.innerHTML += '', {once: true})</script>`)
+		Expect(agent.Click("#save")).To(HavePrefix("Clicked"))
 		hearsOnly(site, "saved")
 	})
 

@@ -149,3 +149,47 @@ var _ = Describe("Dialogs", func() {
 		Entry("printing", `print()`),
 	)
 })
+
+var _ = Describe("A confirm that cuts in", func() {
+	It("is said to have stopped the typing", func() {
+		site := visit(`<form onsubmit="tell('sent'); return false"><input onkeydown="if (event.key == 'c') confirm('Sure?')"></form>`)
+		Expect(agent.Fails("browser_type", args{"selector": "input", "text": "abcdef", "submit": true})).
+			To(says("stopped after 3 of 6 characters", "Enter was not pressed", "Sure?"))
+		agent.Do("browser_dialog", args{"accept": true})
+		hearsOnly(site)
+	})
+
+	It("has the value read back once it is answered", func() {
+		visit(`<select aria-label=Plan onchange="if (!confirm('Change?')) value = 'Free'"><option>Free<option>Pro</select>`)
+		agent.Fill("select", "Pro")
+		Expect(agent.Do("browser_dialog", args{"accept": false})).To(says(`combobox "Plan" since, to "Free"`))
+	})
+
+	It("in a popup is named in the opener, which is not called frozen", func() {
+		site := visitSite(rig.Routes{
+			"/":      rig.Page(`<button id=open onclick="window.open('/popup')">Open</button>` + save),
+			"/popup": rig.Page(`<button onclick="confirm('Link the account?')">Link</button>`),
+		})
+		agent.Click("#open")
+		popup := tabAt("/popup").ID
+		agent.Do("browser_click", args{"selector": "button", "tab": popup})
+		Expect(agent.Fails("browser_snapshot", nil)).To(And(says("held up", "Link the account?"), omits("frozen")))
+		Expect(agent.Fails("browser_reload", nil)).To(says("held up"))
+		Expect(agent.Fails("browser_dialog", args{"accept": true})).To(says("one is in tab"))
+		agent.Do("browser_dialog", args{"accept": true, "tab": popup})
+		agent.Click("#save")
+		hearsOnly(site, "saved")
+	})
+
+	It("in a tab that the agent has left opens its next reply", func() {
+		gate := make(chan struct{})
+		visitSite(rig.Routes{
+			"/":     rig.Page(`<script>new EventSource('/gate').onerror = ({target}) => { target.close(); confirm('Stay signed in?') }</script>`),
+			"/gate": rig.Gated(gate, rig.Respond(200, "text/event-stream", "")),
+		})
+		agent.Do("browser_new_tab", nil)
+		close(gate)
+		Eventually(agent.Snapshot).Should(mentions(`In tab \d+: A dialog is open.*Stay signed in`))
+		Expect(agent.Snapshot()).To(omits("Stay signed in"))
+	})
+})

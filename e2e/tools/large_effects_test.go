@@ -5,8 +5,6 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
-
-	"porthole/e2e/internal/rig"
 )
 
 var _ = Describe("Effects on a large page", func() {
@@ -30,13 +28,4 @@ var _ = Describe("Effects on a large page", func() {
 		Entry("a change behind thousands of others",
 			`for (let i = 0; i < 6000; i++) undo.className = i; tip.textContent = 'Done'`, `+ "Done"`, `- "A tip"`),
 	)
-})
-
-var _ = It("A worker's script holds no reply up", func() {
-	site := visitSite(rig.Routes{
-		"/":     rig.Page(`<button onclick="window.worker = new Worker('/w.js'); worker.onmessage = event => tell(event.data)">Start</button>`),
-		"/w.js": rig.Respond(200, "text/javascript", `postMessage('running')`),
-	})
-	Expect(agent.Click("button")).To(omits("pending"))
-	site.Hears("running")
 })

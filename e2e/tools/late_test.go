@@ -100,3 +100,12 @@ var _ = Describe("What shows only for a moment", func() {
 		Expect(agent.Snapshot()).To(says(lateOpening, `(Shown for a moment: "Session ends soon")`))
 	})
 })
+
+var _ = It("Another agent's visit to a tab takes no news from the agent that works in it", func() {
+	release := visitLate(`<p id=state>Paying</p><button onclick="this.after('Refunded')">Refund</button>`, `state.textContent = 'Card declined'`)
+	visitor, mine := workspace.Agent(), tabs(agent)[0].ID
+	release()
+	visitor.Do("browser_snapshot", args{"tab": mine})
+	Expect(visitor.Do("browser_click", args{"selector": "button", "tab": mine})).To(says(`+ "Refunded"`))
+	Expect(agent.Do("browser_console", nil)).To(says(lateOpening, `+ "Card declined"`, `+ "Refunded"`))
+})

@@ -1,6 +1,8 @@
 package tools_test
 
 import (
+	"strings"
+
 	"net/http"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -97,4 +99,15 @@ var _ = Describe("browser_evaluate", func() {
 	It("says that the page left while a promise was pending", func() {
 		Expect(agent.Fails("browser_evaluate", args{"expression": `new Promise(() => location.reload())`})).To(mentions("navigat"))
 	})
+})
+
+var _ = It("browser_get_links says that a frame has more links than it gives", func() {
+	visitSite(rig.Routes{"/": rig.Page(`<iframe src=/index></iframe>`), "/index": rig.Page(strings.Repeat(`<a href=/entry>An entry of the index</a>`, 2500))})
+	var reply string
+	for offset, more := 0, true; more; more = offset > 0 {
+		reply = agent.Do("browser_get_links", args{"offset": offset})
+		offset = nextOffset(reply)
+	}
+	links := decodeList[struct{ Text string }](reply)
+	Expect(links[len(links)-1].Text).To(says("This frame has more"))
 })

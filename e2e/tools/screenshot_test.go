@@ -112,3 +112,12 @@ var _ = Describe("browser_screenshot", func() {
 		Expect(workspace.Read("notes.txt")).To(Equal("mine"))
 	})
 })
+
+var _ = DescribeTable("A screenshot says what an app's panel has scrolled away",
+	func(given args) {
+		visit(`<body style="margin:0;height:100vh;overflow:hidden"><main style="height:100%;overflow:auto"><p style="margin:0;height:5000px">Feed</main>`)
+		Expect(agent.Do("browser_screenshot", given)).To(MatchRegexp(`main @e\d+ scrolls by itself, so 4280 px`))
+	},
+	Entry("of the whole page", args{"fullPage": true}),
+	Entry("of the panel", args{"selector": "main"}),
+)

@@ -106,3 +106,11 @@ var _ = Describe("A snapshot", func() {
 		Expect(len(agent.Snapshot())).To(BeNumerically("<", 150))
 	})
 })
+
+var _ = It("A second snapshot of a large page shows a value that changed without a mutation", func() {
+	visit(`<input aria-label=Filter id=filter><table>` + strings.Repeat(`<tr><td>Widget<td><a href=#>Edit</a>`, 2000))
+	first := agent.Do("browser_snapshot", nil)
+	Expect(agent.Do("browser_snapshot", nil)).To(Equal(first))
+	agent.Evaluate(`filter.value = 'gadgets'`)
+	Expect(agent.Do("browser_snapshot", nil)).To(says("gadgets"))
+})

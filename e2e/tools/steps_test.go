@@ -68,3 +68,23 @@ var _ = Describe("browser_steps", func() {
 		hearsOnly(site)
 	})
 })
+
+var _ = Describe("browser_steps loses nothing of a step", func() {
+	run := func(steps ...args) string { return agent.Call("browser_steps", args{"steps": steps}).Text }
+
+	It("whose value a later one wipes", func() {
+		visit(`<input id=city aria-label=City><input id=zip aria-label=Zip><select onchange="city.value = ''"><option>-<option>NZ</select>`)
+		Expect(run(step("fill", "#city", "Paris"), step("fill", "#zip", "1"), step("fill", "#zip", "75"), step("fill", "select", "NZ"))).
+			To(And(says(`The page has changed textbox "City" since, to "".`), omits(`changed textbox "Zip"`)))
+	})
+
+	It("before one that fails", func() {
+		visit(`<button id=check onclick="this.after('Email is taken')">Check</button>`)
+		Expect(run(step("click", "#check", ""), step("fill", "#check", "x"))).To(says("Step 2 of 2 failed", `+ "Email is taken"`))
+	})
+
+	It("whose request is still open", func() {
+		visitSite(rig.Routes{"/": rig.Page(`<button id=send onclick="fetch('/report')">Send</button>` + save), "/report": rig.Mute()})
+		Expect(run(step("click", "#send", ""), step("click", "#save", ""))).To(mentions("pending.*/report"))
+	})
+})

@@ -3,7 +3,6 @@ package tools_test
 import (
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -35,23 +34,4 @@ var _ = It("A navigation reports the work of a timer that was set late in a slow
 	})
 	site := rig.Serve(rig.Routes{"/": rig.Page(`<h1>App</h1><script>setInterval(() => {}, 30000)</script><script src=/app.js></script>`), "/app.js": slow})
 	Expect(agent.Navigate(site.URL("/"))).To(says("Ready"))
-})
-
-var _ = It("A fetch whose body the page never reads is not called pending", func() {
-	visitSite(rig.Routes{
-		"/": rig.Page(`<button onclick="fetch('/save').then(() => this.after('Saved'))">Go</button>`),
-		"/save": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Cache-Control", "no-store")
-			_, _ = w.Write([]byte("ok"))
-		}),
-	})
-	Expect(agent.Click("button")).To(And(says("Saved"), omits("pending")))
-})
-
-var _ = It("A second snapshot of a large page shows a value that changed without a mutation", func() {
-	visit(`<input aria-label=Filter id=filter><table>` + strings.Repeat(`<tr><td>Widget<td><a href=#>Edit</a>`, 2000))
-	first := agent.Do("browser_snapshot", nil)
-	Expect(agent.Do("browser_snapshot", nil)).To(Equal(first))
-	agent.Evaluate(`filter.value = 'gadgets'`)
-	Expect(agent.Do("browser_snapshot", nil)).To(says("gadgets"))
 })

@@ -189,3 +189,23 @@ var _ = Describe("browser_wait_for", func() {
 		Expect(agent.Fails("browser_wait_for", args{"text": "Approved", "timeout": 200})).To(says("Approved"))
 	})
 })
+
+var _ = It("A fetch whose body the page never reads is not called pending", func() {
+	visitSite(rig.Routes{
+		"/": rig.Page(`<button onclick="fetch('/save').then(() => this.after('Saved'))">Go</button>`),
+		"/save": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Cache-Control", "no-store")
+			_, _ = w.Write([]byte("ok"))
+		}),
+	})
+	Expect(agent.Click("button")).To(And(says("Saved"), omits("pending")))
+})
+
+var _ = It("A worker's script holds no reply up", func() {
+	site := visitSite(rig.Routes{
+		"/":     rig.Page(`<button onclick="window.worker = new Worker('/w.js'); worker.onmessage = event => tell(event.data)">Start</button>`),
+		"/w.js": rig.Respond(200, "text/javascript", `postMessage('running')`),
+	})
+	Expect(agent.Click("button")).To(omits("pending"))
+	site.Hears("running")
+})

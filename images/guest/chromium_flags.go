@@ -34,7 +34,6 @@ func chromiumFlags() []string {
 		// The only traffic is that of pages.
 		"--disable-background-networking",
 		"--disable-breakpad",
-		"--disable-client-side-phishing-detection",
 		"--disable-component-extensions-with-background-pages",
 		"--disable-component-update",
 		"--disable-default-apps",
@@ -79,7 +78,7 @@ func chromiumFlags() []string {
 			// A new frame host for each document, and an idle renderer, cost a third of a navigation's time.
 			"RenderDocument", "SpareRendererForSitePerProcess",
 			// Each of these calls an outside service.
-			"AutofillServerCommunication", "CertificateTransparencyComponentUpdater",
+			"AutofillServerCommunication",
 			"DialMediaRouteProvider", "MediaRouter", "NetworkTimeServiceQuerying",
 			"OptimizationHints", "Translate",
 		}, ","),

@@ -38,30 +38,53 @@ func (v *Visit) Steps(ctx context.Context, actions []Action) (string, error) {
 	defer func() { v.Late = append(v.Late, unseen(ctx).Lines...) }()
 
 	var said []string
+	var written []page.Written
 	from := t.page.Location()
 	for i, action := range actions {
 		w, out := t.startWork(), new(page.Outcome)
 		w.trace = t.traceTimers(guarded)
 		err := action(guarded, out)
 		last := i == len(actions)-1
+		if err == nil && out.Wrote != nil && len(actions) > 1 {
+			recheckAfter(out, &written)
+		}
+		var pending string
 		if !last && err == nil {
-			_, err = t.finish(guarded, w, out)
-			if err == nil {
+			if pending, err = t.finish(guarded, w, out); err == nil {
 				err = v.mayAct()
 			}
 			out.Check = nil
 		}
 		if !last && err == nil {
-			said = append(said, out.Said)
+			said = append(said, joinLines([]string{out.Said, pending}))
 			t.endWork(w)
 			continue
 		}
-		w.since = from
+		w.since, w.followsSteps = from, i > 0
 		reply, err := v.conclude(ctx, guarded, w, out, err)
 		t.endWork(w)
 		return stepsReply(said, reply, err, len(actions))
 	}
 	return "", nil
+}
+
+// recheckAfter has a step's check look at the earlier steps' fields too. Choosing a country may empty the city.
+func recheckAfter(out *page.Outcome, written *[]page.Written) {
+	own := out.Check
+	out.Check = func(ctx context.Context) error {
+		if own != nil {
+			if err := own(ctx); err != nil {
+				return err
+			}
+		}
+		if out.Wrote != nil {
+			*written = append(*written, *out.Wrote)
+		}
+		var lost []string
+		lost, *written = page.Recheck(ctx, *written)
+		out.Said = strings.Join(append([]string{out.Said}, lost...), " ")
+		return nil
+	}
 }
 
 func stepsReply(said []string, reply string, err error, steps int) (string, error) {
@@ -106,11 +129,14 @@ func (v *Visit) conclude(ctx, guarded context.Context, w *work, out *page.Outcom
 		pending, err = t.finish(guarded, w, out)
 	}
 	var head, body []string
-	acted := out.Said != "" || w.asked || !w.inputAt.IsZero()
+	acted := out.Said != "" || w.asked || w.followsSteps || !w.inputAt.IsZero()
 	if guarded.Err() == nil && (acted || w.expectsDownload || w.since.Loader != w.from.Loader) {
 		var unread error
 		head, body, unread = t.effects(guarded, w, out, err == nil)
 		err = errors.Join(err, unread)
+		if !w.asked && len(body) == 0 {
+			v.tellHolder(head)
+		}
 	}
 	if guarded.Err() != nil {
 		err, head, body = context.Cause(guarded), nil, nil
@@ -122,7 +148,12 @@ func (v *Visit) conclude(ctx, guarded context.Context, w *work, out *page.Outcom
 	v.place.following.Store(true)
 
 	_, dialog := errors.AsType[Dialog](err)
-	if done := out.Said != "" || w.asked; done && (dialog || errors.Is(err, errClosed)) {
+	if dialog && out.Wrote != nil {
+		t.locked(func() { t.unchecked = out.Wrote })
+	}
+	if out.Unfinished != "" && guarded.Err() != nil {
+		err = fmt.Errorf("%s %w", out.Unfinished, err)
+	} else if done := out.Said != "" || w.asked; done && (dialog || errors.Is(err, errClosed)) {
 		head, err = append(head, err.Error()+v.agent.leaveClosed(t)), nil
 	} else if err != nil && done && guarded.Err() != nil {
 		err = fmt.Errorf("%s%w", strings.Join(append(head, out.Said), "")+" ", err)

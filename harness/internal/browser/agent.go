@@ -21,6 +21,7 @@ type Agent struct {
 	current  *Tab
 	places   map[*Tab]*Place
 	switches int
+	dialogs  map[*Tab]Dialog // The open ones that it has been told of.
 }
 
 // Place is where an agent stands in one tab's logs. It is used during a visit to that tab.
@@ -35,6 +36,7 @@ type Place struct {
 	problems logs.Mark
 	notes    int
 	loader   string
+	changes  []string // To the page, that another agent's call has met.
 }
 
 // NewAgent returns a session that has no tab yet.
@@ -181,6 +183,7 @@ func (a *Agent) News(ctx context.Context, except *Tab) (lines []string) {
 	maps.DeleteFunc(a.places, func(t *Tab, _ *Place) bool { return t.isClosed() })
 	places := maps.Clone(a.places)
 	a.mu.Unlock()
+	lines = append(lines, a.newDialogs(except)...)
 	for _, t := range slices.SortedFunc(maps.Keys(places), func(x, y *Tab) int { return x.id - y.id }) {
 		var idle bool
 		if t.locked(func() { idle = t.visits == 0 }); t == except || !idle || t.heldByOther(a) {
@@ -190,5 +193,25 @@ func (a *Agent) News(ctx context.Context, except *Tab) (lines []string) {
 			lines = append(lines, fmt.Sprintf("In tab %d: %s", t.id, line))
 		}
 	}
+	return lines
+}
+
+// newDialogs names those that wait in other tabs. The tab that is being visited speaks for itself.
+func (a *Agent) newDialogs(visited *Tab) (lines []string) {
+	open := map[*Tab]Dialog{}
+	for _, t := range a.browser.Tabs() {
+		if dialog, is := t.Dialog(); is && !t.heldByOther(a) {
+			open[t] = dialog
+		}
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for t, dialog := range open {
+		if t != visited && a.dialogs[t] != dialog {
+			lines = append(lines, fmt.Sprintf("In tab %d: %s", t.id, dialog.Error()))
+		}
+	}
+	a.dialogs = open
+	slices.Sort(lines)
 	return lines
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/fetch"
 
 	"porthole/harness/internal/browser/cdp"
+	"porthole/harness/internal/browser/logs"
 )
 
 // Chromium's own HTTP authentication is off. When a fetch or an image is challenged, it opens a
@@ -38,7 +39,7 @@ func originOf(address string) string {
 	if err != nil {
 		return ""
 	}
-	usualPort := fmt.Sprintf(":%d", portOf(&url.URL{Scheme: parsed.Scheme}))
+	usualPort := fmt.Sprintf(":%d", logs.PortOf(&url.URL{Scheme: parsed.Scheme}))
 	return parsed.Scheme + "://" + strings.TrimSuffix(parsed.Host, usualPort)
 }
 

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"time"
 
 	pagedomain "github.com/chromedp/cdproto/page"
 
@@ -39,7 +37,7 @@ func (t *Tab) watchDialogs() {
 		case dialog.Type == "beforeunload" && byAgent:
 			t.note("Accepted the " + dialog.words() + ".")
 		default:
-			t.update(func() { t.dialog = &dialog })
+			t.update(func() { t.dialog, t.unchecked = &dialog, nil })
 			t.interrupt(dialog)
 			return
 		}
@@ -51,6 +49,11 @@ func (t *Tab) watchDialogs() {
 				t.dialog, t.ping = nil, ping{}
 			}
 		})
+		for _, other := range t.browser.Tabs() {
+			if other.front == t.front {
+				other.locked(func() { other.ping = ping{} })
+			}
+		}
 	})
 }
 
@@ -64,6 +67,21 @@ func (t *Tab) Dialog() (dialog Dialog, open bool) {
 	return dialog, open
 }
 
+func (t *Tab) hasDialog() bool {
+	_, open := t.Dialog()
+	return open
+}
+
+// heldUpBy names a dialog of an opener or a popup. Where they share a process, it stops this tab too.
+func (t *Tab) heldUpBy() error {
+	for _, other := range t.browser.Tabs() {
+		if dialog, open := other.Dialog(); open && other != t && other.front == t.front {
+			return fmt.Errorf("This tab is held up by a dialog in tab %d: %s. Answer it with browser_dialog and that tab.", other.id, dialog.words())
+		}
+	}
+	return nil
+}
+
 // AnswerDialog closes the open dialog.
 func (t *Tab) AnswerDialog(ctx context.Context, accept bool, answer string) error {
 	return cdp.Do(ctx, t.session, pagedomain.HandleJavaScriptDialog, pagedomain.HandleJavaScriptDialogParams{Accept: accept, PromptText: answer})
@@ -73,6 +91,9 @@ func (t *Tab) AnswerDialog(ctx context.Context, accept bool, answer string) erro
 func (v *Visit) AnswerDialog(ctx context.Context, accept bool, answer *string) (string, error) {
 	dialog, open := v.Tab.Dialog()
 	if !open {
+		if other := v.Tab.browser.findTab((*Tab).hasDialog); other != nil {
+			return "", fmt.Errorf("No dialog is open in this tab, but one is in tab %d. Call again with that tab.", other.id)
+		}
 		return "", errors.New("No dialog is open in this tab. Alerts are dismissed by themselves.")
 	}
 	if err := v.mayAct(); err != nil {
@@ -90,58 +111,11 @@ func (v *Visit) AnswerDialog(ctx context.Context, accept bool, answer *string) (
 	if accept {
 		out.Said = "Accepted the " + dialog.words() + "."
 	}
+	v.Tab.locked(func() { out.Wrote, v.Tab.unchecked = v.Tab.unchecked, nil })
+	if out.Wrote != nil {
+		recheckAfter(&out, new([]page.Written))
+	}
 	guarded, done := v.Tab.guard(ctx)
 	defer done()
 	return v.conclude(ctx, guarded, w, &out, nil)
-}
-
-func (t *Tab) watchChoosers(s *cdp.Session) {
-	cdp.On(s, pagedomain.FileChooserOpened, func(e pagedomain.EventFileChooserOpened) {
-		var uploading bool
-		t.update(func() {
-			t.chooser = &page.Chooser{Session: s, Input: e.BackendNodeID, Multiple: e.Mode == "selectMultiple"}
-			uploading = t.work != nil && t.work.uploads
-		})
-		if !uploading && !t.personIsActing() {
-			t.note("That asks for a file. Call browser_upload with the same selector.")
-		}
-	})
-	cdp.Send(s, pagedomain.SetInterceptFileChooserDialog, pagedomain.SetInterceptFileChooserDialogParams{Enabled: true})
-}
-
-// Chooser returns the file chooser that the person opened and has not answered, or nil.
-func (t *Tab) Chooser() (chooser *page.Chooser) {
-	t.locked(func() {
-		if !t.personAt.IsZero() {
-			chooser = t.chooser
-		}
-	})
-	return chooser
-}
-
-// TakeChooser returns the open file chooser, or nil, and closes it. Not answering it is cancelling it.
-func (t *Tab) TakeChooser() (chooser *page.Chooser) {
-	t.locked(func() { chooser, t.chooser = t.chooser, nil })
-	if chooser != nil {
-		t.browser.notify()
-	}
-	return chooser
-}
-
-// Stage copies a file to the browser machine, for a chooser, and returns its path there.
-func (b *Browser) Stage(ctx context.Context, name string, content io.Reader) (string, error) {
-	env := b.env.Load()
-	if !env.Uploads() {
-		return "", errors.New("Uploads are turned off in this workspace. The person can run: porthole settings set uploads true")
-	}
-	return env.Files.PutFile(ctx, name, content)
-}
-
-// Upload gives staged files to the selector's input, or to the chooser that it opens.
-func (v *Visit) Upload(ctx context.Context, selector string, paths []string) (string, error) {
-	return v.Act(ctx, func(ctx context.Context, out *page.Outcome) error {
-		t := v.Tab
-		t.locked(func() { t.chooser, t.work.uploads, t.personAt = nil, true, time.Time{} })
-		return t.page.Upload(ctx, out, selector, paths, t.TakeChooser)
-	})
 }

@@ -45,7 +45,7 @@ func (t *Tab) sendPing() ping {
 
 // ailment says why the tab cannot be used now, if that is known.
 func (t *Tab) ailment() error {
-	navigating := t.page.Location().PendingURL != ""
+	navigating, heldUp := t.page.Location().PendingURL != "", t.heldUpBy()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
@@ -57,6 +57,8 @@ func (t *Tab) ailment() error {
 		return *t.dialog
 	case navigating:
 		t.ping = ping{} // Chromium holds it back, which says nothing of the page.
+	case heldUp != nil && t.ping.unanswered() && time.Since(t.ping.sent) > t.browser.stretch(thawAfter):
+		return heldUp
 	case t.ping.unanswered() && t.isOverdue(t.ping):
 		return errFrozen
 	}
@@ -172,6 +174,9 @@ func (t *Tab) revive(ctx context.Context) error {
 	}
 	ping := t.sendPing()
 	if err := page.Await(ctx, ping.reply.Done(), t.browser.stretch(thawAfter)-time.Since(ping.sent)); err != nil || !ping.unanswered() {
+		return err
+	}
+	if err := t.heldUpBy(); err != nil {
 		return err
 	}
 	t.note("The page was not answering, so its scripts were stopped.")

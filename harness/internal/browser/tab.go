@@ -68,6 +68,7 @@ type Tab struct {
 	workers    []workerPing
 	tracesLeft int
 	dialog     *Dialog
+	unchecked  *page.Written // A value whose read-back the dialog cut off.
 	chooser    *page.Chooser
 	personAt   time.Time
 	popupURLs  []string

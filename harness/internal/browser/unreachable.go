@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"porthole/harness/internal/browser/logs"
@@ -21,7 +20,7 @@ func (t *Tab) failure(at page.Location, since logs.Mark) error {
 	if err != nil {
 		address = new(url.URL)
 	}
-	host, port, network := address.Hostname(), portOf(address), policy{t.browser}
+	host, port, network := address.Hostname(), logs.PortOf(address), policy{t.browser}
 	if refusal := network.Refusal(host, port); refusal != "" {
 		return fmt.Errorf("Could not open %s. %s", showURL(at.URL), refusal)
 	}
@@ -34,13 +33,6 @@ func (t *Tab) failure(at page.Location, since logs.Mark) error {
 		}
 	}
 	return errors.New(strings.TrimSpace(fmt.Sprintf("Could not open %s: %s. %s", showURL(at.URL), text.Clip(code, 100), advice(code, port, network.IsWorkspace(host)))))
-}
-
-func portOf(address *url.URL) int {
-	if port, err := strconv.Atoi(address.Port()); err == nil {
-		return port
-	}
-	return map[string]int{"http": 80, "https": 443}[address.Scheme]
 }
 
 func advice(code string, port int, inWorkspace bool) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"porthole/harness/internal/browser/page"
@@ -66,12 +67,32 @@ func (v *Visit) Begin(ctx context.Context) error {
 // lateChanges waits only briefly for a busy page, since the call may not need it at all.
 func (v *Visit) lateChanges(ctx context.Context) []string {
 	t := v.Tab
-	if !v.place.following.Load() || t.ailment() != nil || t.heldByOther(v.agent) {
+	following := v.place.following.Load()
+	if !following && !t.heldByOther(v.agent) || t.ailment() != nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, t.browser.stretch(lateLimit))
 	defer cancel()
-	return t.page.Late(ctx).Lines
+	lines := t.page.Late(ctx).Lines
+	if v.tellHolder(lines); !following {
+		return nil
+	}
+	return lines
+}
+
+// tellHolder passes changes on to the agent whose current tab this is. The page tells each change only once.
+func (v *Visit) tellHolder(changes []string) {
+	const most = 30
+	var holder *Agent
+	if v.Tab.locked(func() { holder = v.Tab.holder }); holder == nil || holder == v.agent {
+		return
+	}
+	p := holder.placeIn(v.Tab)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.changes = append(p.changes, changes...); len(p.changes) > most {
+		p.changes = append(p.changes[:most], "(More has changed; browser_snapshot shows it.)")
+	}
 }
 
 // End lets the next visit go, and the viewport follow the pane again.
@@ -116,7 +137,9 @@ func (p *Place) events(ctx context.Context, t *Tab) []string {
 	var notes, problems []string
 	notes, p.notes = t.notesAfter(p.notes)
 	problems, p.problems = t.log.Problems(ctx, p.problems)
-	return append(notes, problems...)
+	lines := slices.Concat(notes, problems, p.changes)
+	p.changes = nil
+	return lines
 }
 
 // mayAct refuses what would change the page while that is not the agent's to do.

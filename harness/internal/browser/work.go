@@ -22,6 +22,7 @@ type work struct {
 	then func(navigated bool) page.Reading
 
 	asked           bool // The agent asked for a navigation, so the reply describes the page.
+	followsSteps    bool // Earlier steps of the same call have acted.
 	uploads         bool
 	expectsDownload bool
 

@@ -84,6 +84,9 @@ func screenshot(ctx context.Context, c *call, in screenshotArguments) (string, e
 			notes = append(notes, fmt.Sprintf("Call again with offset %d.", slice.To))
 		}
 	}
+	if scene.Unshown != "" {
+		notes = append(notes, scene.Unshown)
+	}
 	if slice.Scale < 1 {
 		notes = append(notes, fmt.Sprintf("Scaled to %.0f%%.", slice.Scale*100))
 	}

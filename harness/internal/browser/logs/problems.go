@@ -169,14 +169,15 @@ func (l *Log) refusal(x *exchange) string {
 	if err != nil || x.Status != 0 || strings.HasPrefix(x.Failure, "blocked") {
 		return ""
 	}
-	port, err := strconv.Atoi(address.Port())
-	if err != nil {
-		port = 80
-		if address.Scheme == "https" || address.Scheme == "wss" {
-			port = 443
-		}
+	return l.network.Refusal(address.Hostname(), PortOf(address))
+}
+
+// PortOf returns the port that an address names, or its scheme's.
+func PortOf(address *url.URL) int {
+	if port, err := strconv.Atoi(address.Port()); err == nil {
+		return port
 	}
-	return l.network.Refusal(address.Hostname(), port)
+	return map[string]int{"http": 80, "ws": 80, "https": 443, "wss": 443}[address.Scheme]
 }
 
 func (l *Log) wordErrors(ctx context.Context, errors []*problem, origin string) {

@@ -5,18 +5,6 @@ import (
 	"fmt"
 )
 
-// Outcome is what an action has to say. It is filled in before the input is sent,
-// so that it stands when a dialog interrupts the action.
-type Outcome struct {
-	Said string
-	// Quiet means that a page which does not change is no news.
-	Quiet bool
-	// Check reads the result back once the page has settled, and may reword Said.
-	Check func(context.Context) error
-	// readBack is the only question that Check asks of the main document, when all is well.
-	readBack *question
-}
-
 // need is what an action requires of its element.
 type need struct {
 	Enabled bool   `json:"enabled"`

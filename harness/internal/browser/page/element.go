@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"strconv"
+	"strings"
 
 	"github.com/chromedp/cdproto/runtime"
 
@@ -46,4 +47,41 @@ func (e Element) Call(ctx context.Context, declaration string, result any, args 
 func (e Element) Handle(ctx context.Context) (s *cdp.Session, object runtime.RemoteObjectID, release func(), err error) {
 	object, err = e.object(ctx)
 	return e.doc.session, object, func() { e.doc.release(object) }, err
+}
+
+// Root returns the root element of the element's own document.
+func (e Element) Root(ctx context.Context) (Element, error) {
+	id, err := ask[int](ctx, e.doc, "root")
+	return Element{doc: e.doc, id: id}, err
+}
+
+// Identity names an element for the picker.
+type Identity struct {
+	CSS, Ref, Tag, Text string
+	InFrame             bool
+}
+
+// Identify returns a CSS selector that is unique in the element's document, its ref, its tag and its text.
+func (e Element) Identify(ctx context.Context) (Identity, error) {
+	identity, err := survey[Identity](ctx, e.doc, asking("identify", e.id))
+	identity.Ref, identity.InFrame = e.doc.page.withRefs(identity.Ref), !e.doc.isTop()
+	return identity, err
+}
+
+// Describe returns the element's role or tag, its name and its ref.
+func (e Element) Describe(ctx context.Context) (string, error) {
+	one, err := ask[found](ctx, e.doc, "check", e.id)
+	return e.doc.page.withRefs(one.Line), err
+}
+
+// Name is Describe without the ref.
+func (e Element) Name(ctx context.Context) (string, error) {
+	one, err := ask[found](ctx, e.doc, "check", e.id)
+	return strings.TrimSpace(markerPattern.ReplaceAllString(one.Line, "")), err
+}
+
+// Inspect words the element's box beside its siblings', what hides or cuts it, and its contrast.
+func (e Element) Inspect(ctx context.Context) (string, error) {
+	report, err := ask[string](ctx, e.doc, "inspect", e.id)
+	return e.doc.page.withRefs(report), err
 }

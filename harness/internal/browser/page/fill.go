@@ -37,11 +37,11 @@ func (e Element) field(ctx context.Context, expected ...question) (field, error)
 	if f == nil {
 		// An editor or a payment field may be all there is in a frame.
 		if inner := e.innerDocument(ctx); inner != nil {
-			root, err := ask[int](ctx, inner, "root")
+			root, err := Element{doc: inner}.Root(ctx)
 			if err != nil {
 				return field{}, err
 			}
-			return Element{doc: inner, id: root}.field(ctx)
+			return root.field(ctx)
 		}
 		name, _ := e.Describe(ctx)
 		return field{}, fmt.Errorf("%s %w", name, errNoField)
@@ -186,7 +186,7 @@ func (f field) fillText(ctx context.Context, out *Outcome, value string) error {
 	if err := f.enter(ctx, "all"); err != nil {
 		return err
 	}
-	out.Said = fmt.Sprintf("Filled %s.", f.Name)
+	out.Said, out.Wrote = fmt.Sprintf("Filled %s.", f.Name), &Written{f, value}
 	if err := f.replaceText(ctx, value); err != nil {
 		return err
 	}
@@ -195,6 +195,7 @@ func (f field) fillText(ctx context.Context, out *Outcome, value string) error {
 	}
 	out.Check = func(ctx context.Context) error {
 		if f.Kind == "editor" {
+			out.Wrote = nil // What an editor draws is not all that it holds.
 			return f.checkEditor(ctx, out, value)
 		}
 		held, err := f.held(ctx)
@@ -269,7 +270,7 @@ func (f field) fillNative(ctx context.Context, out *Outcome, value string) error
 	if err != nil {
 		return err
 	}
-	out.Said = fmt.Sprintf("Set %s to %s.", f.Name, f.show(staged.Value))
+	out.Said, out.Wrote = fmt.Sprintf("Set %s to %s.", f.Name, f.show(staged.Value)), &Written{f, staged.Value}
 	if staged.Key == "" {
 		out.Said = fmt.Sprintf("%s already holds %s.", f.Name, f.show(staged.Value))
 		return nil

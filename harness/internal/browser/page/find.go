@@ -232,31 +232,5 @@ func (p *Page) Root(ctx context.Context) (Element, error) {
 	if err != nil {
 		return Element{}, err
 	}
-	id, err := ask[int](ctx, d, "root")
-	return Element{doc: d, id: id}, err
-}
-
-// Identity names an element for the picker.
-type Identity struct {
-	CSS, Ref, Tag, Text string
-	InFrame             bool
-}
-
-// Identify returns a CSS selector that is unique in the element's document, its ref, its tag and its text.
-func (e Element) Identify(ctx context.Context) (Identity, error) {
-	identity, err := survey[Identity](ctx, e.doc, asking("identify", e.id))
-	identity.Ref, identity.InFrame = e.doc.page.withRefs(identity.Ref), !e.doc.isTop()
-	return identity, err
-}
-
-// Describe returns the element's role or tag, its name and its ref.
-func (e Element) Describe(ctx context.Context) (string, error) {
-	one, err := ask[found](ctx, e.doc, "check", e.id)
-	return e.doc.page.withRefs(one.Line), err
-}
-
-// Name is Describe without the ref.
-func (e Element) Name(ctx context.Context) (string, error) {
-	one, err := ask[found](ctx, e.doc, "check", e.id)
-	return strings.TrimSpace(markerPattern.ReplaceAllString(one.Line, "")), err
+	return Element{doc: d}.Root(ctx)
 }

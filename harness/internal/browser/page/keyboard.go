@@ -111,15 +111,7 @@ func (p *Page) Type(ctx context.Context, out *Outcome, selector string, typing T
 		return err
 	}
 	out.Said, out.Quiet = fmt.Sprintf("Typed into %s.", f.Name), f.holdsText() && !typing.Submit
-	if typing.Clear {
-		if err := f.clear(ctx); err != nil {
-			return err
-		}
-	}
-	before, err := f.held(ctx)
-	if err == nil {
-		err = p.typeKeys(ctx, typing.Text)
-	}
+	before, err := f.typeAll(ctx, out, typing)
 	if err != nil {
 		return err
 	}
@@ -131,8 +123,33 @@ func (p *Page) Type(ctx context.Context, out *Outcome, selector string, typing T
 	if err := readBack(ctx); err != nil && !isObstacle(err) {
 		return fmt.Errorf("%w Enter was not pressed.", err)
 	}
-	out.Said += " Pressed Enter."
+	out.Said, out.Unfinished = out.Said+" Pressed Enter.", ""
 	return p.press(ctx, "Enter")
+}
+
+// typeAll returns what the field held before the first key.
+func (f field) typeAll(ctx context.Context, out *Outcome, typing Typing) (before string, err error) {
+	keys := []rune(strings.ReplaceAll(typing.Text, "\r\n", "\n"))
+	reach := func(sent int) {
+		out.Unfinished = ""
+		if sent < len(keys) || typing.Submit {
+			out.Unfinished = fmt.Sprintf("Typing into %s stopped after %d of %d characters.", f.Name, sent, len(keys))
+		}
+		if typing.Submit {
+			out.Unfinished += " Enter was not pressed."
+		}
+	}
+	if reach(0); typing.Clear {
+		err = f.clear(ctx)
+	}
+	if err == nil {
+		before, err = f.held(ctx)
+	}
+	for i := 0; i < len(keys) && err == nil; i++ {
+		reach(i + 1)
+		err = f.doc.page.typeKeys(ctx, string(keys[i]))
+	}
+	return before, err
 }
 
 func (f field) checkTyped(ctx context.Context, out *Outcome, before string, typing Typing) error {

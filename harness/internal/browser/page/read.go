@@ -3,13 +3,8 @@ package page
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
-	"time"
 
 	protocol "github.com/chromedp/cdproto/cdp"
-
-	"porthole/harness/internal/text"
 )
 
 // Format is a way to read a page.
@@ -25,6 +20,14 @@ const (
 
 // frameBytes is how much of a frame is set into the page around it. Reading the frame's own ref gives the rest.
 const frameBytes = 100_000
+
+// note is a line of Porthole's own. Among links it is one with no address.
+func (f Format) note(words string) string {
+	if f == Links {
+		return `{"text":"` + words + `","href":""}`
+	}
+	return words
+}
 
 // Part is as much of a reading as fits.
 type Part struct {
@@ -96,13 +99,12 @@ func (d *document) read(ctx context.Context, elements []int, r request) (Part, e
 	for i, child := range children {
 		lines := parts[i].Lines
 		switch {
-		case r.Format == Links:
 		case errors.Is(errs[i], errStuck):
-			lines = []string{"(This frame does not answer.)"}
+			lines = []string{r.Format.note("(This frame does not answer.)")}
 		case errs[i] != nil:
-			lines = []string{"(This frame is loading.)"}
+			lines = []string{r.Format.note("(This frame is loading.)")}
 		case parts[i].Next < parts[i].Total:
-			lines = append(lines, "(This frame has more; give its iframe as the selector.)")
+			lines = append(lines, r.Format.note("(This frame has more; give its iframe as the selector.)"))
 		}
 		if _, err := d.ownerOf(ctx, child); err == nil && lines != nil {
 			r.Frames[child.frame.id] = lines
@@ -112,73 +114,3 @@ func (d *document) read(ctx context.Context, elements []int, r request) (Part, e
 }
 
 func readQuestion(elements []int, r request) question { return asking("read", elements, r) }
-
-// Wait is something to wait for.
-type Wait struct {
-	Selector, Text string
-	Gone           bool
-	Timeout        time.Duration
-}
-
-// WaitFor returns at the change of the page that shows, or takes away, an element or a text.
-func (p *Page) WaitFor(ctx context.Context, w Wait) (string, error) {
-	subject, look := "The text "+text.Quote(w.Text, 200), func() (string, error) { return p.showsText(ctx, w.Text) }
-	if w.Selector != "" {
-		s, err := parseSelector(w.Selector)
-		if err != nil {
-			return "", err
-		}
-		subject, look = s.String(), func() (string, error) { return p.showsElement(ctx, s, w) }
-	}
-	var shown string
-	err := p.until(ctx, w.Timeout, func() (err error) {
-		shown, err = look()
-		switch {
-		case err != nil || (shown == "") == w.Gone:
-			return err
-		case w.Gone:
-			return notYet("%s is still shown after %s.", subject, w.Timeout)
-		}
-		return notYet("%s did not appear in %s. Call browser_snapshot to see what is there.", subject, w.Timeout)
-	})
-	if w.Gone {
-		return subject + " is gone.", err
-	}
-	return p.withRefs(fmt.Sprintf("Found %s.", shown)), err
-}
-
-func (p *Page) showsText(ctx context.Context, wanted string) (string, error) {
-	each, err := everywhere(ctx, p, func(ctx context.Context, d *document) (bool, error) {
-		shows, err := survey[bool](ctx, d, asking("shows", wanted))
-		return shows && d.isShown(ctx), err
-	})
-	for _, shown := range each {
-		if shown {
-			return text.Quote(wanted, 200), nil
-		}
-	}
-	return "", err
-}
-
-func (p *Page) showsElement(ctx context.Context, s selector, w Wait) (string, error) {
-	m, err := p.search(ctx, s)
-	_, absent := errors.AsType[missing](err)
-	_, stale := errors.AsType[staleRef](err)
-	if absent || stale && w.Gone {
-		return "", nil
-	}
-	for _, match := range m.Matches {
-		// A search has looked closely already, but a ref has only been checked for its box.
-		if err != nil || !match.Visible || s.query.Kind == "" && !match.element.isShown(ctx) {
-			continue
-		}
-		if w.Text == "" {
-			return match.Line, nil
-		}
-		part, err := match.element.doc.read(ctx, []int{match.ID}, request{Format: Text, Bytes: frameBytes})
-		if err == nil && strings.Contains(strings.ToLower(text.Clip(strings.Join(part.Lines, " "), frameBytes)), strings.ToLower(text.Clip(w.Text, frameBytes))) {
-			return match.Line, nil
-		}
-	}
-	return "", err
-}

@@ -29,7 +29,7 @@ func (p *Page) scene(ctx context.Context, whole bool) (picture.Scene, error) {
 		return picture.Scene{}, err
 	}
 	scene, err := ask[picture.Scene](ctx, top, "scene", whole)
-	scene.Session = p.session
+	scene.Session, scene.Unshown = p.session, p.withRefs(scene.Unshown)
 	return scene, err
 }
 
@@ -51,7 +51,12 @@ func (e Element) scene(ctx context.Context) (picture.Scene, error) {
 	if err != nil {
 		return picture.Scene{}, err
 	}
+	unshown, err := ask[string](ctx, e.doc, "unshown", e.id)
+	if err != nil {
+		return picture.Scene{}, err
+	}
 	scene, err := e.doc.page.scene(ctx, true)
+	scene.Unshown = e.doc.page.withRefs(unshown)
 	x, y := box.X+float64(scene.View.X), box.Y+float64(scene.View.Y)
 	left, top := max(int(math.Round(x)), 0), max(int(math.Round(y)), 0)
 	right, bottom := min(int(math.Round(x+box.Width)), scene.Subject.Width), min(int(math.Round(y+box.Height)), scene.Subject.Height)

@@ -30,6 +30,9 @@ func (f field) fillToggle(ctx context.Context, out *Outcome, value string) error
 	if on {
 		state = "checked"
 	}
+	if f.Kind == "toggle" {
+		out.Wrote = &Written{f, wanted}
+	}
 	held, err := f.held(ctx)
 	if err != nil || held == wanted {
 		out.Said = fmt.Sprintf("%s is already %s.", f.Name, state)
@@ -110,11 +113,13 @@ func (f field) fillSlider(ctx context.Context, out *Outcome, value string) error
 		}
 		return err
 	}
+	out.Unfinished = fmt.Sprintf("%s may not have reached %g.", f.Name, wanted)
 	for _, keys := range [][2]string{{"PageUp", "PageDown"}, {"ArrowRight", "ArrowLeft"}, {"ArrowUp", "ArrowDown"}} {
 		if err := f.walk(ctx, wanted, keys); err != nil {
 			return err
 		}
 	}
+	out.Unfinished = ""
 	return nil
 }
 
@@ -182,6 +187,7 @@ func (f field) fillSegments(ctx context.Context, out *Outcome, value string) err
 		}
 	}
 	out.Said = fmt.Sprintf("Set %s to %s.", f.Name, f.show(value))
+	out.Unfinished = fmt.Sprintf("Only a part of the value was typed into %s.", f.Name)
 	for _, segment := range segments {
 		if wanted[segment.ID] == "" {
 			continue
@@ -194,6 +200,7 @@ func (f field) fillSegments(ctx context.Context, out *Outcome, value string) err
 			return err
 		}
 	}
+	out.Unfinished = ""
 	out.Check = func(ctx context.Context) error { return f.checkSegments(ctx, wanted) }
 	return nil
 }

@@ -36,7 +36,9 @@ type Scene struct {
 	Subject Area
 	// Density is the device's pixels for each CSS pixel, and Zoom the pinch zoom.
 	Density, Zoom float64
-	Early         Early `json:"-"`
+	// Unshown names an area of the subject that scrolls by itself.
+	Unshown string
+	Early   Early `json:"-"`
 }
 
 // Early is a picture of the plain view that was asked for before the scene was known.

@@ -15,7 +15,7 @@ import { nextFrame, pulse, resetPulse } from "./pulse";
 import { type Request, read } from "./read";
 import { elementOf, frameIn, idOf, ownerOf } from "./refs";
 import { describe, isControl } from "./roles";
-import { expose, scene } from "./scene";
+import { expose, scene, unshown } from "./scene";
 import { scrollBy } from "./scroll";
 import { isInSight } from "./sight";
 import { runsScripts } from "./tasks";
@@ -95,6 +95,7 @@ export const methods = {
   awaitCopy,
   takeCopy,
   scene,
+  unshown: (id: number) => unshown(elementOf(id)),
   expose: (id: number) => expose(elementOf(id)),
   inspect: (id: number) => inspect(elementOf(id)),
   offer: (id: number, wanted: string, partial: boolean) => offer(elementOf(id), wanted, partial),
