@@ -194,3 +194,44 @@ var _ = Describe("Downloads", func() {
 		})
 	})
 })
+
+var _ = Describe("browser_upload", func() {
+	const picker = `<script>const input = Object.assign(document.createElement('input'), {type: 'file', onchange: () => tell(input.files[0].name)})</script>`
+	given := func(selector string) args { return args{"selector": selector, "paths": []string{"plan.txt"}} }
+	BeforeEach(func() { workspace.Write("plan.txt", strings.Repeat("plan", 750_000)) })
+
+	It("answers the chooser of a menu item that has gone", func() {
+		site := visit(picker + `<button onclick="input.click(); this.remove()">Import</button>`)
+		Expect(agent.Click("button")).To(says("browser_upload"))
+		agent.Do("browser_upload", given("button"))
+		hearsOnly(site, "plan.txt")
+	})
+
+	It("answers the chooser that follows a confirm", func() {
+		site := visit(picker + `<button onclick="confirm('Replace?') && input.click()">Import</button>`)
+		agent.Click("button")
+		Expect(agent.Do("browser_dialog", args{"accept": true})).To(says("browser_upload"))
+		agent.Do("browser_upload", given("button"))
+		hearsOnly(site, "plan.txt")
+	})
+
+	It("leaves that chooser alone when another input is named", func() {
+		site := visit(picker + `<button onclick="input.click()">Import</button><input type=file onchange="tell('other')">`)
+		agent.Click("button")
+		agent.Do("browser_upload", given("input"))
+		hearsOnly(site, "other")
+	})
+
+	It("refuses an input that asks for a folder", func() {
+		visit(`<input type=file webkitdirectory>`)
+		Expect(agent.Fails("browser_upload", given("input"))).To(says("folder"))
+	})
+
+	It("waits for a page that reads the file before it sends it", func() {
+		visitSite(rig.Routes{
+			"/":   rig.Page(`<input type=file onchange="const r = new FileReader; r.onload = () => fetch('/in', {method: 'POST'}); r.readAsDataURL(files[0])">`),
+			"/in": rig.Respond(413, "text/plain", "too large"),
+		})
+		Expect(agent.Do("browser_upload", given("input"))).To(says("413"))
+	})
+})

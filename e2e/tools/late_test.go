@@ -12,12 +12,15 @@ import (
 
 const lateOpening = "Since the last reply:"
 
+// A new worker runs only once the harness has let it, and so has heard what the page said before.
+const tellOnceHeard = `await fetch('/'); new Worker(URL.createObjectURL(new Blob(['postMessage(0); close()']))).onmessage = () => tell('ran')`
+
 // visitLate opens a page whose script runs when the returned function is called, which returns once it has.
 func visitLate(html, script string) (release func()) {
 	GinkgoHelper()
 	gate := make(chan struct{})
 	site := visitSite(rig.Routes{
-		"/":     rig.Page(html + `<script>new EventSource('/gate').onerror = async ({target}) => { target.close(); ` + script + `; tell('ran') }</script>`),
+		"/":     rig.Page(html + `<script>new EventSource('/gate').onerror = async ({target}) => { target.close(); ` + script + `; ` + tellOnceHeard + ` }</script>`),
 		"/gate": rig.Gated(gate, rig.Respond(http.StatusOK, "text/event-stream", "")),
 	})
 	return func() {
@@ -48,6 +51,12 @@ var _ = Describe("A change that comes late", func() {
 		release := visitLate(`<input id=code aria-label=Code>`+save, `code.value = 'X7'`)
 		release()
 		Expect(agent.Click("#save")).To(MatchRegexp(`(?s)Since the last reply:.*"X7".*Clicked.*did not change`))
+	})
+
+	It("includes a new address", func() {
+		release := visitLate(page, `history.pushState(0, '', '/login')`)
+		release()
+		Expect(agent.Snapshot()).To(mentions(`The URL is now \S+/login`))
 	})
 
 	It("outlasts a call that is cancelled", func() {

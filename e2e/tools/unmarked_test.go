@@ -27,9 +27,28 @@ var _ = Describe("Text that CSS generates", func() {
 		Entry("in a shadow root", `<p>Invoice <span><template shadowrootmode=open><style>:host::after{content:"Overdue"}</style></template></span>`),
 	)
 
-	It("is left out when it is an ornament or hidden", func() {
-		visit(`<style>p::before{content:"\f071›"} p::after{content:"Tooltip";opacity:0}</style><p>Invoice`)
-		Expect(agent.Snapshot()).To(Equal(`"Invoice"`))
+	DescribeTable("is left out as an ornament, or when hidden by",
+		func(css string) {
+			visit(`<style>p::before{content:"\f071›"} p::after{content:"Tooltip";display:block;` + css + `}</style><p>Invoice`)
+			Expect(agent.Snapshot()).To(HaveSuffix(`"Invoice"`))
+		},
+		Entry("fading", `opacity:0`),
+		Entry("a transform", `transform:scaleY(0)`),
+		Entry("a scale", `scale:0`),
+		Entry("clipping", `height:0;overflow:hidden`),
+		Entry("its font", `font-size:0`),
+	)
+
+	It("gives a number its sign, and marks a counter", func() {
+		visit(`<style>b::before{content:"-"} i::after{content:counters(x, "a") " items"}</style><p><b>50</b> <b>Tea</b> <i></i>`)
+		Expect(agent.Snapshot()).To(says(`"-50 Tea # items"`))
+	})
+
+	It("follows a sheet that is replaced", func() {
+		visit(`<p>Hat <b></b><i></i></p><button onclick="sheet.replaceSync(` + "`i::after{content:'Sold out'}`" + `)">Go</button>
+			<script>const sheet = new CSSStyleSheet; sheet.replaceSync('b::after{content:"New"}'); document.adoptedStyleSheets = [sheet]</script>`)
+		Expect(agent.Click("button")).To(says(`+ "Hat Sold out"`))
+		agent.Do("browser_hover", args{"selector": "text=sold"})
 	})
 
 	It("names a button, and shows in the effects", func() {

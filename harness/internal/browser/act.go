@@ -144,7 +144,7 @@ func (v *Visit) conclude(ctx, guarded context.Context, w *work, out *page.Outcom
 			head = []string{showURL(t.page.Location().URL)}
 		}
 	}
-	v.place.arrive(t.page.Location().Loader)
+	v.place.arrive(t.page.Location())
 	v.place.following.Store(true)
 
 	_, dialog := errors.AsType[Dialog](err)

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"porthole/harness/internal/browser/logs"
+	"porthole/harness/internal/browser/page"
 )
 
 // Agent is one MCP session's standing in a browser: its current tab, and what it has been told.
@@ -35,7 +36,7 @@ type Place struct {
 	mu       sync.Mutex // Visits overlap while one of them waits.
 	problems logs.Mark
 	notes    int
-	loader   string
+	at       page.Location
 	changes  []string // To the page, that another agent's call has met.
 }
 

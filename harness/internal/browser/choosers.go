@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
 	pagedomain "github.com/chromedp/cdproto/page"
 
@@ -19,7 +18,11 @@ func (t *Tab) watchChoosers(s *cdp.Session) {
 			t.chooser = &page.Chooser{Session: s, Input: e.BackendNodeID, Multiple: e.Mode == "selectMultiple"}
 			uploading = t.work != nil && t.work.uploads
 		})
-		if !uploading && !t.personIsActing() {
+		switch {
+		case uploading || t.personIsActing():
+		case e.BackendNodeID == 0:
+			t.note("That asks for a file through the File System Access API, which cannot be answered.")
+		default:
 			t.note("That asks for a file. Call browser_upload with the same selector.")
 		}
 	})
@@ -58,7 +61,7 @@ func (b *Browser) Stage(ctx context.Context, name string, content io.Reader) (st
 func (v *Visit) Upload(ctx context.Context, selector string, paths []string) (string, error) {
 	return v.Act(ctx, func(ctx context.Context, out *page.Outcome) error {
 		t := v.Tab
-		t.locked(func() { t.chooser, t.work.uploads, t.personAt = nil, true, time.Time{} })
+		t.locked(func() { t.work.uploads = true })
 		return t.page.Upload(ctx, out, selector, paths, t.TakeChooser)
 	})
 }

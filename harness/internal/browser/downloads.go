@@ -39,7 +39,7 @@ type Download struct {
 	Name, State  string
 	Bytes, Total int64
 
-	guid          string
+	guid, url     string
 	tab           *Tab
 	began, grewAt time.Time
 }
@@ -91,7 +91,7 @@ func (b *Browser) beginDownload(e browserdomain.EventDownloadWillBegin) {
 	if t == nil {
 		return
 	}
-	d := &Download{Name: plainName(e.SuggestedFilename), State: Running, guid: e.GUID, tab: t, began: time.Now(), grewAt: time.Now()}
+	d := &Download{Name: plainName(e.SuggestedFilename), State: Running, guid: e.GUID, url: showURL(e.URL), tab: t, began: time.Now(), grewAt: time.Now()}
 	running := slices.DeleteFunc(b.Downloads(), func(d Download) bool { return d.State != Running })
 	refusal := ""
 	if allowed := b.env.Load().Downloads; allowed == nil || !allowed() {
@@ -122,6 +122,9 @@ func (b *Browser) beginDownload(e browserdomain.EventDownloadWillBegin) {
 func (b *Browser) endDownload(ended Download) {
 	if ended.State == Finished {
 		ended.tab.note(fmt.Sprintf("Downloaded %s (%d bytes). browser_download copies it into the workspace.", text.Quote(ended.Name, 220), ended.Bytes))
+	} else if ended.Bytes == 0 {
+		// Chromium does not say how the server answered.
+		ended.tab.note(fmt.Sprintf("The download of %s failed before its first byte. Opening %s shows why.", text.Quote(ended.Name, 220), ended.url))
 	} else {
 		ended.tab.note(fmt.Sprintf("The download of %s failed after %d bytes.", text.Quote(ended.Name, 220), ended.Bytes))
 	}

@@ -43,6 +43,11 @@ func (t *Tab) sendPing() ping {
 	return t.ping
 }
 
+func (t *Tab) isBusy() (busy bool) {
+	t.locked(func() { busy = t.ping.unanswered() })
+	return busy
+}
+
 // ailment says why the tab cannot be used now, if that is known.
 func (t *Tab) ailment() error {
 	navigating, heldUp := t.page.Location().PendingURL != "", t.heldUpBy()

@@ -33,6 +33,7 @@ func (h pageHost) BeforeInput(at page.Point) {
 			w.mark, w.from = h.tab.log.Mark(), h.tab.page.Location()
 		}
 		w.inputAt, w.pulsed = time.Now(), false
+		h.tab.TakeChooser() // New input leaves it behind.
 	}
 	if b := h.tab.browser; at.X >= 0 {
 		h.tab.locked(func() { h.tab.pointedAt = true })

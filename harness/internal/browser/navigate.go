@@ -136,7 +136,7 @@ func (v *Visit) Go(ctx context.Context, navigate func(context.Context) error) (s
 	slow.Stop()
 	if err != nil {
 		v.place.skipProblems(t)
-		v.place.arrive(t.page.Location().Loader)
+		v.place.arrive(t.page.Location())
 		return "", withLines(err, v.place.events(ctx, t))
 	}
 	guarded, done := t.guard(ctx)

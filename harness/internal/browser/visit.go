@@ -13,7 +13,7 @@ import (
 const (
 	// detailLimit bounds the wait for a failed request's body or an exception's source line.
 	detailLimit = 1500 * time.Millisecond
-	lateLimit   = 300 * time.Millisecond
+	lateLimit   = time.Second
 )
 
 // ErrTakenOver refuses an agent's action.
@@ -56,8 +56,8 @@ func (v *Visit) Begin(ctx context.Context) error {
 		v.Late = append(v.Late, v.moved)
 	}
 	v.Late = append(v.Late, v.agent.News(ctx, v.Tab)...)
-	if at := v.Tab.page.Location(); v.place.arrive(at.Loader) {
-		v.Late = append(v.Late, "The tab loaded "+showURL(at.URL))
+	if news := v.place.arrive(v.Tab.page.Location()); news != "" {
+		v.Late = append(v.Late, news)
 	}
 	v.Late = append(v.Late, v.place.events(ctx, v.Tab)...)
 	v.Late = append(v.Late, v.lateChanges(ctx)...)
@@ -68,7 +68,7 @@ func (v *Visit) Begin(ctx context.Context) error {
 func (v *Visit) lateChanges(ctx context.Context) []string {
 	t := v.Tab
 	following := v.place.following.Load()
-	if !following && !t.heldByOther(v.agent) || t.ailment() != nil {
+	if !following && !t.heldByOther(v.agent) || t.ailment() != nil || t.isBusy() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, t.browser.stretch(lateLimit))
@@ -108,13 +108,19 @@ func (v *Visit) StepAside() { v.turn.Leave() }
 // Place is where the agent stands in the tab's logs.
 func (v *Visit) Place() *Place { return v.place }
 
-// arrive notes the document that the agent knows of, and reports whether that replaces another.
-func (p *Place) arrive(loader string) bool {
+// arrive notes where the agent knows the tab to be, and words how that differs from before.
+func (p *Place) arrive(at page.Location) string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	replaces := p.loader != "" && p.loader != loader
-	p.loader = loader
-	return replaces
+	before := p.at
+	switch p.at = at; {
+	case before.Loader == "":
+	case before.Loader != at.Loader:
+		return "The tab loaded " + showURL(at.URL)
+	case before.URL != at.URL:
+		return "The URL is now " + showURL(at.URL)
+	}
+	return ""
 }
 
 // skipProblems passes over the failures so far, which the reply words in its own way.
@@ -211,7 +217,7 @@ func (v *Visit) Describe(ctx context.Context) (words string, err error) {
 	err = v.Read(ctx, func(ctx context.Context) error {
 		head, body, err := v.Tab.glimpse(ctx, glimpseBytes)
 		words = joinLines(append(head, body...))
-		v.place.arrive(v.Tab.page.Location().Loader)
+		v.place.arrive(v.Tab.page.Location())
 		return err
 	})
 	return words, err

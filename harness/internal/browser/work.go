@@ -49,6 +49,9 @@ func (t *Tab) startWork() *work {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.polls.learn(t.log.Requests(t.polls.upTo))
+	if !t.personAt.IsZero() {
+		t.chooser = nil // It was the person's to answer.
+	}
 	t.work, t.personAt = w, time.Time{}
 	return w
 }

@@ -21,7 +21,8 @@ const (
 type Known struct {
 	mu      sync.Mutex
 	secrets []secret
-	pattern *regexp.Regexp // Nil until it is next needed.
+	// Both are nil until they are next needed.
+	whole, start *regexp.Regexp
 }
 
 type secret struct {
@@ -43,7 +44,7 @@ func (k *Known) Note(field, value string, entered bool) {
 	if entered {
 		field = ""
 	}
-	k.secrets, k.pattern = append(k.secrets[max(len(k.secrets)-maxKnown+1, 0):], secret{field, value}), nil
+	k.secrets, k.whole = append(k.secrets[max(len(k.secrets)-maxKnown+1, 0):], secret{field, value}), nil
 }
 
 func isDistinct(value string) bool {
@@ -53,21 +54,49 @@ func isDistinct(value string) bool {
 }
 
 // Text masks the known passwords, as they stand or as a URL, JSON or HTML spells them.
+// So is the start of one that ends a word, as when a page logs each key or a reply is cut.
 func (k *Known) Text(s string) string {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if len(k.secrets) == 0 {
 		return s
 	}
-	if k.pattern == nil {
-		var each []string
-		for _, known := range k.secrets {
-			each = append(each, spellings(known.value))
-		}
-		k.pattern = regexp.MustCompile(strings.Join(each, "|"))
-		k.pattern.Longest()
+	if k.whole == nil {
+		k.whole, k.start = k.anyOf(spellings), k.anyOf(starts)
 	}
-	return k.pattern.ReplaceAllLiteralString(s, Masked)
+	s = k.whole.ReplaceAllLiteralString(s, Masked)
+	var masked strings.Builder
+	done := 0
+	for _, at := range k.start.FindAllStringIndex(s, -1) {
+		if next, _ := utf8.DecodeRuneInString(s[at[1]:]); !unicode.IsLetter(next) && !unicode.IsDigit(next) {
+			masked.WriteString(s[done:at[0]] + Masked)
+			done = at[1]
+		}
+	}
+	return masked.String() + s[done:]
+}
+
+func (k *Known) anyOf(pattern func(value string) string) *regexp.Regexp {
+	var each []string
+	for _, known := range k.secrets {
+		each = append(each, pattern(known.value))
+	}
+	compiled := regexp.MustCompile(strings.Join(each, "|"))
+	compiled.Longest()
+	return compiled
+}
+
+// starts matches each start of the value that is distinct by itself.
+func starts(value string) string {
+	runes, shortest := []rune(value), shortestKnown
+	for !isDistinct(string(runes[:shortest])) {
+		shortest++
+	}
+	pattern := spellings(string(runes[:shortest]))
+	for _, r := range runes[shortest:] {
+		pattern += "(?:" + spellings(string(r))
+	}
+	return pattern + strings.Repeat(")?", len(runes)-shortest)
 }
 
 func spellings(value string) string {

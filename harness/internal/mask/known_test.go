@@ -27,8 +27,18 @@ func TestKnownFollowsTheTyping(t *testing.T) {
 		known.Note("first", value, false)
 	}
 	known.Note("first", "entered-12", false)
-	if got, want := known.Text("hunter2 hunter22 entered-1 entered-12"), "hunter2 *** *** ***"; got != want {
+	if got, want := known.Text("hunter hunter2… hunter22 hunter2s entered-1 entered-12"), "hunter ***… *** hunter2s *** ***"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestKnownTakesTheLongestPasswords(t *testing.T) {
+	var known Known
+	for i := range 2 * maxKnown {
+		known.Note("field", strings.Repeat(string(rune('!'+i))+"1-", 66), true)
+	}
+	if got := known.Text(strings.Repeat("`1-", 66)); got != Masked {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -51,6 +51,8 @@ type Session struct {
 	// arrivals keeps calls in order until each has its place in a tab's queue.
 	arrivals browser.Queue
 
+	explainMask sync.Once
+
 	mu      sync.Mutex
 	agent   *browser.Agent
 	notices []string
@@ -188,8 +190,9 @@ func (s *Session) Call(ctx context.Context, name string, arguments json.RawMessa
 // mask hides the passwords that have been typed.
 func (c *call) mask(words *string) {
 	b := c.agent.Browser()
-	if !c.verbatim {
-		*words = b.Mask(*words)
+	if masked := b.Mask(*words); masked != *words && !c.verbatim {
+		*words = masked
+		c.session.explainMask.Do(func() { c.session.Notify("*** stands for a text that was typed as a password.") })
 	}
 	for i, line := range c.late {
 		c.late[i] = b.Mask(line)

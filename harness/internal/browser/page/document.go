@@ -87,10 +87,16 @@ func wait[R any](ctx context.Context, d *document, reply cdp.Reply[R]) (result R
 	}
 	result, err = reply.Wait(ctx)
 	// What is asked here fails only for a context or a node that is no more.
-	if _, refused := errors.AsType[*cdproto.Error](err); refused || errors.Is(err, cdp.ErrDetached) && !d.isTop() {
+	if isRefusal(err) || errors.Is(err, cdp.ErrDetached) && !d.isTop() {
 		return result, Navigated
 	}
 	return result, err
+}
+
+// isRefusal reports an error that Chromium itself gave.
+func isRefusal(err error) bool {
+	_, is := errors.AsType[*cdproto.Error](err)
+	return is
 }
 
 func argument(value any) *runtime.CallArgument {

@@ -58,6 +58,7 @@ type Page struct {
 	lastDoc   int
 	elements  map[int]Element // By ref.
 	location  Location
+	clicked   Element // The last one.
 }
 
 // frame's fields are guarded by Page.mu.

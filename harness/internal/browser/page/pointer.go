@@ -102,6 +102,9 @@ func (e Element) click(ctx context.Context, m mouse, out *Outcome) error {
 	}
 	defer func() { t.disarm() }()
 	p := e.doc.page
+	p.mu.Lock()
+	p.clicked = e
+	p.mu.Unlock()
 	// Chromium routes input to frames by where they were last drawn.
 	if !e.doc.isTop() {
 		if err := t.moveOnto(ctx); err != nil {

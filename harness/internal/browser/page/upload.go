@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	protocol "github.com/chromedp/cdproto/cdp"
@@ -29,6 +30,13 @@ func (c Chooser) Answer(ctx context.Context, paths []string) error {
 	if c.Input == 0 {
 		return errors.New("The page asks for a file through the File System Access API, which cannot be answered.")
 	}
+	described, err := cdp.Call(ctx, c.Session, dom.DescribeNode, dom.DescribeNodeParams{BackendNodeID: c.Input})
+	if err != nil {
+		return err
+	}
+	if described.Node != nil && slices.Contains(described.Node.Attributes, "webkitdirectory") {
+		return errors.New("The page asks for a folder, and only files can be given. Look for an input that takes files or an archive.")
+	}
 	return cdp.Do(ctx, c.Session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, BackendNodeID: c.Input})
 }
 
@@ -37,6 +45,16 @@ func (p *Page) Upload(ctx context.Context, out *Outcome, selector string, paths 
 	names := make([]string, len(paths))
 	for i, file := range paths {
 		names[i] = text.Quote(path.Base(file), 100)
+	}
+	// What opened the chooser may have gone with its menu, or ask for a confirmation at each click.
+	if open := opened(); open != nil && p.meansLastClick(ctx, selector) {
+		p.host.BeforeInput(Point{-1, -1})
+		out.Said, out.Quiet = fmt.Sprintf("Gave %s to the open file chooser.", strings.Join(names, ", ")), true
+		// An input that the page has let go of needs a new click.
+		if err := open.Answer(ctx, paths); !isRefusal(err) {
+			return err
+		}
+		out.Said, out.Quiet = "", false
 	}
 	var chooser *Chooser
 	var name string
@@ -65,6 +83,20 @@ func (p *Page) Upload(ctx context.Context, out *Outcome, selector string, paths 
 	}
 	out.Said, out.Quiet = fmt.Sprintf("Gave %s to %s.", strings.Join(names, ", "), name), true
 	return chooser.Answer(ctx, paths)
+}
+
+// meansLastClick reports whether the selector names what was last clicked, or nothing any more.
+func (p *Page) meansLastClick(ctx context.Context, source string) bool {
+	s, err := parseSelector(source)
+	if err != nil {
+		return false
+	}
+	one, err := p.one(ctx, s)
+	_, absent := errors.AsType[missing](err)
+	_, stale := errors.AsType[staleRef](err)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return absent || stale || err == nil && one.element == p.clicked
 }
 
 // chooser needs no visible input, since pages hide theirs behind a styled button.

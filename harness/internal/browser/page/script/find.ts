@@ -103,9 +103,9 @@ function byText(text: string): Ranked[] {
       offer(element, element.localName === "input" && roles.roleOf(element) === "button" ? 0 : 4);
   }
   for (const element of ranks.size ? [] : roots().flatMap((root) => [...generating(root)])) {
-    const shown =
-      generatedText(element, "::before") + element.textContent?.slice(0, 200) + generatedText(element, "::after");
-    if (fold(shown) === wanted) offer(closest(element, roles.isControl) ?? element, 4);
+    const [before, after] = [generatedText(element, "::before"), generatedText(element, "::after")];
+    if ((before || after) && fold(before + element.textContent?.slice(0, 200) + after).includes(wanted))
+      offer(closest(element, roles.isControl) ?? element, 6);
   }
   return [...ranks];
 }

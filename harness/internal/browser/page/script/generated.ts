@@ -7,15 +7,20 @@ type Side = "::before" | "::after";
 
 /** Bullets, arrows, separators and icon fonts say nothing. */
 const telling = /[\p{L}\p{N}\p{Sc}%✓✔✗✘★☆]/u;
+const sign = /^"[-+−]"$/;
 const strings = /"((?:[^"\\]|\\.)*)"/g;
 const anything = "*";
 
-const bySheet = new WeakMap<CSSStyleSheet, { rules: number; selectors: string[] }>();
+const bySheet = new WeakMap<CSSStyleSheet, { rules: number; first?: CSSRule; selectors: string[] }>();
 // Forgotten before the page can change it.
 let byRoot: Map<Node, Set<Element>> | undefined;
 
 function mayTell(content: string): boolean {
-  return /\b(attr|var)\(/.test(content) || [...content.matchAll(strings)].some(([text]) => telling.test(text));
+  return (
+    /\b(attr|var)\(/.test(content) ||
+    sign.test(content) ||
+    [...content.matchAll(strings)].some(([text]) => telling.test(text))
+  );
 }
 
 function collect(rules: CSSRuleList, outer: string, into: string[]): void {
@@ -25,7 +30,7 @@ function collect(rules: CSSRuleList, outer: string, into: string[]): void {
     if (styleSheet) into.push(...selectorsIn(styleSheet));
     if (!content && !cssRules?.length) continue;
     const own =
-      selectorText?.replace(/::(before|after)/g, ":is(*)").replace(/(?<!\\)&/g, () => `:is(${outer})`) ?? outer;
+      selectorText?.replace(/::(before|after)|:scope/g, ":is(*)").replace(/(?<!\\)&/g, () => `:is(${outer})`) ?? outer;
     if (content && mayTell(content)) into.push(own);
     if (cssRules) collect(cssRules, own, into);
   }
@@ -39,8 +44,8 @@ function selectorsIn(sheet: CSSStyleSheet): string[] {
     return [anything]; // Another origin's sheet cannot be read.
   }
   let known = bySheet.get(sheet);
-  if (known?.rules !== rules.length) {
-    known = { rules: rules.length, selectors: [] };
+  if (known?.rules !== rules.length || known.first !== rules[0]) {
+    known = { rules: rules.length, first: rules[0], selectors: [] };
     bySheet.set(sheet, known);
     collect(rules, anything, known.selectors);
   }
@@ -70,20 +75,32 @@ function mayGenerate(element: Element): boolean {
   return generating(root).has(element) || shadowOf(element) !== undefined;
 }
 
+/** Tooltips and spacers are kept out of sight in many ways. */
+function isHidden(style: CSSStyleDeclaration): boolean {
+  if (style.display === "none" || style.visibility !== "visible" || style.opacity === "0") return true;
+  const hasNoRoom = style.overflowY !== "visible" && (style.height === "0px" || style.width === "0px");
+  const isShrunk = /(^| )0( |$)/.test(style.scale) || /^matrix\((0, 0,|.*?, 0, 0, 0,)/.test(style.transform);
+  return hasNoRoom || isShrunk || style.fontSize === "0px";
+}
+
 export function generatedText(element: Element, side: Side): string {
   const style = getComputedStyle(element, side);
   const { content } = style;
-  if (!content.includes('"') || style.display === "none" || style.visibility !== "visible" || style.opacity === "0")
-    return "";
-  // What follows a slash is the author's own wording of it.
-  const spoken = content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, "").split(/(?<="|^) \/ (?=")/);
-  const text = [...(spoken.at(-1) ?? "").matchAll(strings)]
-    .map(([, escaped = ""]) =>
-      escaped.replace(/\\([0-9a-f]+ |.)/g, (_, sign: string) => (sign.length > 1 ? " " : sign)),
-    )
+  if (!content.includes('"') || isHidden(style)) return "";
+  if (sign.test(content))
+    return side === "::before" && /^\p{Sc}?\d/u.test(element.textContent ?? "") ? content.slice(1, -1) : "";
+  // What follows a slash is the author's own wording of it. No script can read a counter.
+  const parts = [...content.matchAll(/(url|counters?)\((?:"(?:[^"\\]|\\.)*"|[^)])*\)|"((?:[^"\\]|\\.)*)"|\//g)];
+  const text = parts
+    .slice(parts.findLastIndex(([part]) => part === "/") + 1)
+    .map(([, call, escaped = ""]) => (call?.startsWith("counter") ? "#" : unescaped(escaped)))
     .join("");
   if (!telling.test(text)) return "";
   return style.display === "inline" ? text : ` ${text} `;
+}
+
+function unescaped(text: string): string {
+  return text.replace(/\\([0-9a-f]+ |.)/g, (_, escaped: string) => (escaped.length > 1 ? " " : escaped));
 }
 
 /** The generated text comes as nodes that are in no document. */

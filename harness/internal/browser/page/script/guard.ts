@@ -2,6 +2,7 @@
 
 import { describe, isControl, roleOf, takesValue } from "./roles";
 import { noteSecret } from "./secrets";
+import { noteFiles } from "./storage";
 import { closest, elementAt } from "./tree";
 
 export interface Verdict {
@@ -65,6 +66,7 @@ function onEdit(event: Event): void {
   if (!event.isTrusted) return;
   interceptor?.(event);
   if (event.type === "input" || event.type === "change") noteSecret(event);
+  if (event.type === "input") noteFiles(event);
 }
 
 /** Runs before any script of the page, and again because document.open drops listeners. */
