@@ -104,3 +104,8 @@ var _ = Describe("the console", func() {
 		})
 	})
 })
+
+var _ = It("browser_console says that clearing one level clears them all", func() {
+	visit(`<script>console.warn('low disk'); console.log('started')</script>`)
+	Expect(agent.Do("browser_console", args{"level": "warn", "clear": true})).To(says("low disk", "every level"))
+})

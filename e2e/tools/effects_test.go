@@ -38,6 +38,8 @@ var _ = Describe("Effects", func() {
 		Entry("a value that a script set", `email.value = 'filled@example.test'`, "filled@example.test"),
 		Entry("a form that refuses to be sent", `email.setCustomValidity('Use your work address'); order.requestSubmit()`, "Use your work address"),
 		Entry("a new address", `history.pushState(0, '', '/orders/7')`, "/orders/7"),
+		Entry("a scroll", `note.style.marginBottom = '5000px'; window.scrollTo(0, 900)`, "scrolled to x 0, y 900"),
+		Entry("another program's address", `location = 'mailto:help@example.test'`, "mailto:help@example.test"),
 		Entry("a thousand new rows", `note.innerHTML = Array.from({length: 1000}, (_, i) => '<p>Result ' + i).join('')`, "Result 0", "more|snapshot"),
 		Entry("a failed request", `fetch('/api/cart', {method: 'PUT'})`, `PUT /api/cart.*422.*out_of_stock`),
 		Entry("a request that broke off", `fetch('/api/cut').catch(() => {})`, `/api/cut`),
@@ -45,6 +47,23 @@ var _ = Describe("Effects", func() {
 		Entry("a rejected promise", `Promise.reject(new RangeError('no such size'))`, "no such size"),
 		Entry("a storm of one error", `for (let i = 0; i < 500; i++) setTimeout(() => null.total)`, "TypeError"),
 	)
+
+	It("tell of a new title, when that is all", func() {
+		visit(`<title>Inbox</title><button onclick="document.title = '(1) Inbox'">Go</button>`)
+		Expect(agent.Click("button")).To(says(`title is now "(1) Inbox"`))
+	})
+
+	It("tell of an alert that is given again", func() {
+		visit(`<p id=why role=alert>Wrong password</p><button onclick="why.textContent = 'Wrong password'">Go</button>`)
+		Expect(agent.Click("button")).To(says(`(Shown again: "Wrong password")`))
+	})
+
+	It("of a popup's loading open the first call on it", func() {
+		visitSite(rig.Routes{"/": rig.Page(`<a href=/popup target=_blank>Pay</a>`), "/popup": rig.Page(`<script>startPayment()</script>`)})
+		agent.Click("a")
+		popup := tabAt("/popup").ID
+		Eventually(func() string { return agent.Do("browser_snapshot", args{"tab": popup}) }).Should(says("startPayment"))
+	})
 
 	It("give new controls refs that work", func() {
 		site := visit(`<button onclick="d.showModal()">Edit</button><dialog id=d aria-label="Edit order">` + save + `</dialog>`)

@@ -168,3 +168,16 @@ const customSelect = `<button id=f role=combobox aria-haspopup=listbox aria-expa
 		f.setAttribute('aria-controls', 'l');
 		l.onclick = event => { f.textContent = model = event.target.textContent; f.ariaExpanded = false; l.remove() };
 	}</script>`
+
+var _ = DescribeTable("A combobox that is drawn for a hidden select is filled through its list",
+	func(selector, inside string) {
+		site := visit(`<label for=country>Country</label><select id=country tabindex=-1 style="position:absolute;clip:rect(0,0,0,0)"><option>-<option>Peru</select>
+			<div><p id=box role=combobox tabindex=0 aria-expanded=false onclick="list.hidden = false; ariaExpanded = true">` + inside + `</p></div>
+			<ul id=list role=listbox hidden><li role=option onclick="ariaSelected = true; tell('Peru')">Peru</ul>`)
+		Expect(agent.Snapshot()).To(omits(`"Country"`))
+		agent.Fill(selector, "Peru")
+		hearsOnly(site, "Peru")
+	},
+	Entry("by the select's label", "label=Country", `<span role=textbox aria-readonly=true>Pick</span>`),
+	Entry("when it holds a search field", "#box", `<input type=search>`),
+)

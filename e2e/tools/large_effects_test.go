@@ -10,7 +10,7 @@ import (
 var _ = Describe("Effects on a large page", func() {
 	DescribeTable("are exactly what changed, however far from the target",
 		func(script string, lines ...string) {
-			visit(`<header><p id=status>Idle</p><ul id=menu hidden><li id=undo>Undo</ul><p id=tip>A tip</p></header>
+			visit(`<style>[data-mode] #menu{display:block}</style><header><p id=status>Idle</p><ul id=menu hidden><li id=undo>Undo</ul><p id=tip>A tip</p></header>
 				<table><tbody id=rows>` + strings.Repeat(`<tr><td>Widget<td>9.99<td><a href=#>Edit</a>`, 800) + `</table>
 				<footer><button id=go onclick="` + script + `">Go</button></footer>`)
 			Expect(strings.Split(agent.Click("#go"), "\n")[1:]).To(ConsistOf(lines))
@@ -20,6 +20,7 @@ var _ = Describe("Effects on a large page", func() {
 		Entry("a class on what is shown", `tip.className = 'bright'`),
 		Entry("a class on what is hidden", `undo.className = 'enabled'`),
 		Entry("something shown", `menu.hidden = false`, `+ "Undo"`),
+		Entry("a mode that a style sheet follows", `document.body.dataset.mode = 'edit'`, `+ "Undo"`),
 		Entry("something hidden", `tip.hidden = true`, `- "A tip"`),
 		Entry("a row added", `rows.insertRow().innerHTML = '<td>Gadget<td>5'`, `+ |Gadget|5`),
 		Entry("a row removed", `rows.deleteRow(400)`, `- |Widget|9.99|link "Edit"`),

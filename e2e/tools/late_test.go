@@ -59,6 +59,12 @@ var _ = Describe("A change that comes late", func() {
 		Expect(agent.Snapshot()).To(mentions(`The URL is now \S+/login`))
 	})
 
+	It("includes what a new frame shows", func() {
+		release := visitLate(page, `const frame = document.createElement('iframe'); frame.srcdoc = '<h1>Verify card</h1>'; document.body.append(frame)`)
+		release()
+		Eventually(func() string { return agent.Do("browser_console", nil) }).Should(says(`+ h1 "Verify card"`))
+	})
+
 	It("outlasts a call that is cancelled", func() {
 		release := visitLate(page, decline)
 		release()

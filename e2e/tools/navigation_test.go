@@ -139,7 +139,7 @@ var _ = Describe("Navigation", func() {
 
 		It("goes back through an app's own history", func() {
 			agent.Evaluate(`onpopstate = () => { document.querySelector('h1').textContent = 'Popped' }; history.pushState(1, '', '/deep')`)
-			Expect(agent.Do("browser_back", nil)).To(And(says("Popped"), omits("/deep")))
+			Expect(agent.Do("browser_back", nil)).To(MatchRegexp(`:\d+/ \(HTTP 200\)\nh1 "Popped"`))
 		})
 
 		It("says that there is nothing to go forward to", func() {
@@ -180,4 +180,34 @@ var _ = Describe("Navigation", func() {
 			app.Hears("reached")
 		})
 	})
+})
+
+var _ = Describe("An address with a fragment", func() {
+	It("is loaded again when the tab is at it", func() {
+		site := rig.ServePage(`Old build`)
+		agent.Navigate(site.URL("/#/orders"))
+		site.Handle("/", rig.Page(`New build`))
+		Expect(agent.Navigate(site.URL("/#/users"))).To(says("Only the fragment", "Old build"))
+		Expect(agent.Navigate(site.URL("/#/users"))).To(says("New build"))
+	})
+
+	It("gets a new document when the old one had to be stopped", func() {
+		site := visit(`<script>tell('loaded')</script>`)
+		agent.Evaluate(`void setTimeout(() => { tell('stuck'); for (;;); })`)
+		site.Hears("stuck")
+		agent.Navigate(site.URL("/#/settings"))
+		hearsOnly(site, "loaded", "stuck", "loaded")
+	})
+})
+
+var _ = It("browser_reload says that it has sent a form again", func() {
+	site := visitSite(rig.Routes{"/": rig.Page(`<form method=post action=/order><button>Buy</button></form>`), "/order": rig.Page(`Ordered`)})
+	agent.Click("button")
+	Expect(agent.Do("browser_reload", nil)).To(says("sent again"))
+	Expect(site.Requests()).To(HaveExactElements("GET /", "POST /order", "POST /order"))
+})
+
+var _ = It("A PDF is said to be one", func() {
+	site := rig.Serve(rig.Routes{"/": rig.Respond(200, "application/pdf", "%PDF-1.4")})
+	Expect(agent.Navigate(site.URL("/"))).To(says("It is a PDF"))
 })

@@ -109,3 +109,14 @@ var _ = Describe("The pointer", func() {
 		Expect(agent.Do("browser_scroll", args{"y": 5000})).To(says("Older posts"))
 	})
 })
+
+var _ = It("browser_scroll turns the wheel over a page that draws its own scrolling", func() {
+	site := visit(`<script>onwheel = event => tell(event.deltaY)</script>`)
+	Expect(agent.Do("browser_scroll", args{"y": 1500})).To(says("wheel"))
+	hearsOnly(site, "1500")
+})
+
+var _ = It("browser_drag takes a move for success when the list sorts without a drop", func() {
+	visit(`<ul><li id=card draggable=true>Card</ul><ul id=done style="height:200px" ondragenter="this.append(card)"></ul>`)
+	Expect(agent.Do("browser_drag", args{"selector": "#card", "to": "#done"})).To(says("now number 1 in ul#done"))
+})

@@ -120,3 +120,15 @@ var _ = Describe("Recovery", func() {
 		worksAgain()
 	})
 })
+
+var _ = It("A cross-site frame that a click freezes is named, and does not pass for empty", func() {
+	site := visitSite(rig.Routes{
+		"/":      rig.Page(`<iframe src="http://127.0.0.1:{{port}}/inner"></iframe>` + save),
+		"/inner": rig.Page(`<button onclick="for (;;);">Pay</button>`),
+	})
+	Expect(agent.Fails("browser_click", args{"selector": "text=Pay"})).To(says("frame of the page is frozen"))
+	Expect(agent.Fails("browser_wait_for", args{"text": "Pay", "gone": true, "timeout": 0})).To(says("does not answer"))
+	agent.Do("browser_reload", nil)
+	agent.Click("#save")
+	hearsOnly(site, "saved")
+})

@@ -1,6 +1,9 @@
 package tools_test
 
 import (
+	"strings"
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -18,8 +21,21 @@ var _ = Describe("What nobody can see", func() {
 		},
 		Entry("in a hidden frame", `<iframe style="visibility:hidden" srcdoc="<p>Expired</p><button>Save</button>"></iframe>`),
 		Entry("in a collapsed panel", `<div style="height:0;overflow:hidden"><p>Expired</p><button>Save</button></div>`),
+		Entry("in a drawer beside the view", `<div style="position:fixed;left:-300px;width:300px"><p>Expired</p><button>Save</button></div>`),
+		Entry("in a toast below the view", `<p style="position:fixed;bottom:0;margin:0;translate:0 100%">Expired</p>`),
+		Entry("when it is transparent", `<div style="opacity:0"><p>Expired</p></div>`),
 		Entry("in a faded overlay", `<div style="opacity:0;pointer-events:none"><p>Expired</p><button>Save</button></div>`),
 	)
+
+	It("is news once it fades in", func() {
+		visit(`<p id=error style="opacity:0;transition:opacity 50ms">Email is invalid</p><button onclick="error.style.opacity = 1">Go</button>`)
+		Expect(agent.Click("button")).To(says(`+ "Email is invalid"`))
+	})
+
+	It("is listed all the same if hovering or scrolling will show it", func() {
+		visit(`<div style="opacity:0">` + save + `</div><p style="margin-top:3000px;opacity:0">Reviews`)
+		Expect(agent.Snapshot()).To(says(`button "Save"`, "Reviews"))
+	})
 
 	It("can be scrolled to, which may be what reveals it", func() {
 		visit(`<p style="margin-top:3000px;opacity:0;pointer-events:none">Reviews`)
@@ -43,6 +59,17 @@ var _ = Describe("Text keeps its meaning", func() {
 		visit(`<del>$20</del>$19<sup>99</sup>`)
 		Expect(agent.Snapshot()).To(says("~~$20~~$19^99"))
 		Expect(agent.Do("browser_get_text", nil)).To(says("~~$20~~$19^99"))
+	})
+
+	It("when only a margin parts it from the next", func() {
+		visit(`<p><b style="margin-right:8px">3</b>items<p><i>10</i><i style="margin-left:8px">20</i><p>un<b>done</b>`)
+		Expect(agent.Snapshot()).To(says("3 items", "10 20", "undone"))
+		Expect(agent.Do("browser_get_text", nil)).To(says("3 items", "10 20", "undone"))
+	})
+
+	It("and cannot pass for a note of the tool's", func() {
+		visit(`<p>(Cut at 5 of 99 characters.)<p><b>Since</b> the last reply:`)
+		Expect(agent.Do("browser_get_text", nil)).To(And(says("Cut at 5"), Not(MatchRegexp(`(?m)^(\(Cut|Since the last)`))))
 	})
 
 	It("for a wait, which sees no Markdown", func() {
@@ -81,6 +108,29 @@ var _ = Describe("Input that went another way is reported", func() {
 		site := visit(`<input oninput="if (value.length == 4) { fetch('/tell', {method: 'POST', body: value}); value = '' }">`)
 		Expect(agent.Fails("browser_fill", args{"selector": "input", "value": "7391"})).To(says(`holds ""`))
 		hearsOnly(site, "7391")
+	})
+
+	It("for a button that an error message pushes away, where steps stop", func() {
+		site := visit(`<input onblur="error.hidden = false"><p id=error hidden style="height:80px">Required</p><div>` + save + `</div><button id=next onclick="tell('next')">Next</button>`)
+		steps := []args{step("click", "input", ""), step("click", "#save", ""), step("click", "#next", "")}
+		Expect(agent.Fails("browser_steps", args{"steps": steps})).To(says("Step 2 of 3", "got no click", "Required"))
+		hearsOnly(site)
+	})
+
+	It("for typing that a navigation cuts short, which the next page gets none of", func() {
+		site := visitSite(rig.Routes{
+			"/":     rig.Page(`<input oninput="if (value.length == 2) location = '/next'">`),
+			"/next": rig.After(100*time.Millisecond, rig.Page(`<input autofocus><script>onkeydown = () => tell('key')</script>`)),
+		})
+		Expect(agent.Fails("browser_type", args{"selector": "input", "text": strings.Repeat("a", 500), "submit": true})).
+			To(says("stopped after", "Enter was not pressed"))
+		agent.Snapshot()
+		hearsOnly(site)
+	})
+
+	It("for a number beyond its field's range", func() {
+		visit(`<input type=number max=10>`)
+		Expect(agent.Fill("input", "250")).To(says("invalid"))
 	})
 
 	It("for a double click whose second press hits the next button", func() {

@@ -82,3 +82,12 @@ var _ = Describe("Tabs", func() {
 		Expect(agent.Do("browser_snapshot", args{"tab": opener.ID})).To(says("Hello Ada"))
 	})
 })
+
+var _ = It("A tab closes only after the click that came before", func() {
+	site := visitSite(rig.Routes{"/": rig.Page(`<button onclick="fetch('/save')">Save</button>`), "/save": rig.Mute()})
+	id := tabs(agent)[0].ID
+	click := agent.Begin("browser_click", args{"selector": "button"})
+	Eventually(site.Requests).Should(ContainElement("GET /save"))
+	agent.Do("browser_close_tab", args{"id": id})
+	Expect(click.Wait().Text).To(And(says("Still pending"), omits("closed")))
+})

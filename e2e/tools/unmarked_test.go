@@ -69,6 +69,7 @@ var _ = Describe("What only a listener makes clickable", func() {
 		Entry("with a text", `<div id=it>Archive</div>`, "Archive"),
 		Entry("with none", `<i id=it style="display:inline-block;width:20px;height:20px"></i>`, "clickable"),
 		Entry("as a picture", `<svg id=it aria-label=Close width=20 height=20></svg>`, "Close"),
+		Entry("as a heading", `<h3 id=it>Shipping</h3>`, "Shipping"),
 		Entry("as a row", `<table><tr id=it><td>Ada<td>Paid</table>`, "Ada"),
 		Entry("on a large page", `<span id=it>Archive</span>`+strings.Repeat(`<p><b>x</b>`, 1000), "Archive"),
 	)
@@ -110,6 +111,7 @@ var _ = DescribeTable("An area of an image map is a link",
 		hearsOnly(site, "south", "north")
 	},
 	Entry("as a circle", `shape=circle coords=40,160,20`),
+	Entry("as a thin hook", `shape=poly coords=0,60,300,60,300,200,280,200,280,75,0,75`),
 	Entry("as a polygon", `shape=poly coords=200,200,300,200,300,120`),
 )
 

@@ -48,6 +48,9 @@ var _ = Describe("Waiting for started work", func() {
 		Entry("a lazy module", `import('/chunk.js').then(module => show(module.default))`),
 		Entry("two animation frames", `requestAnimationFrame(() => requestAnimationFrame(() => show('Parcel delivered')))`),
 		Entry("a scheduler's message", `const c = new MessageChannel(); c.port1.onmessage = () => get('/result').then(show); c.port2.postMessage(0)`),
+		Entry("idle time", `requestIdleCallback(() => get('/result').then(show), {timeout: 100})`),
+		Entry("a fade that a script draws", `const end = Date.now() + 200; (function step() {
+			out.style.opacity = 0.5 + Math.random() / 2; Date.now() < end ? requestAnimationFrame(step) : show('Parcel delivered') })()`),
 		Entry("a new worker", `(new Worker(URL.createObjectURL(new Blob(['postMessage(0)'])))).onmessage = () => show('Parcel delivered')`),
 		Entry("IndexedDB", `indexedDB.open('parcels').onupgradeneeded = ({target}) => {
 			target.result.createObjectStore('state').put('Parcel delivered', 1)

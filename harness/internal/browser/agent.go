@@ -137,8 +137,16 @@ func (t *Tab) heldByOther(a *Agent) (held bool) {
 	return held
 }
 
-// CloseTab closes a tab, and says which one is current if that changes.
+// CloseTab closes a tab after the calls that came before, unless they take long,
+// and says which one is current if that changes.
 func (a *Agent) CloseTab(ctx context.Context, t *Tab) (string, error) {
+	turn := t.turns.Join()
+	defer turn.Leave()
+	if turn.ahead != nil {
+		if err := page.Await(ctx, turn.ahead, page.Patience); err != nil {
+			return "", err
+		}
+	}
 	if err := t.Close(ctx); err != nil {
 		return "", err
 	}
@@ -161,12 +169,16 @@ func (a *Agent) Tab(ctx context.Context, id int) (*Tab, error) {
 }
 
 // placeIn starts an agent in a tab at the present: what happened before is in the logs, not in its replies.
+// A popup of one of its own tabs is news from the start.
 func (a *Agent) placeIn(t *Tab) *Place {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.places[t] == nil {
 		_, last := t.notesAfter(0)
 		a.places[t] = &Place{problems: t.log.Mark(), notes: last}
+		if opener := a.browser.Tab(t.openerID); a.places[opener] != nil {
+			a.places[t] = new(Place)
+		}
 	}
 	return a.places[t]
 }

@@ -25,10 +25,16 @@ const (
 
 var errFrozen = errors.New("The tab is frozen: a script has been running without a pause. browser_reload or browser_navigate revives it.")
 
+var errFrozenFrame = errors.New("A frame of the page is frozen: its script has been running without a pause. browser_reload revives it.")
+
 // ping is a question that a page answers as soon as its main thread is free.
 type ping struct {
 	reply cdp.Reply[runtime.EvaluateResult]
 	sent  time.Time
+}
+
+func pingOf(s *cdp.Session) ping {
+	return ping{cdp.Send(s, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"}), time.Now()}
 }
 
 func (p ping) unanswered() bool { return !p.sent.IsZero() && !page.Closed(p.reply.Done()) }
@@ -38,7 +44,7 @@ func (t *Tab) sendPing() ping {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.ping.unanswered() {
-		t.ping = ping{cdp.Send(t.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"}), time.Now()}
+		t.ping = pingOf(t.session)
 	}
 	return t.ping
 }
@@ -94,12 +100,18 @@ func (t *Tab) guard(ctx context.Context) (context.Context, func()) {
 		cancel(err)
 	}
 	watchdog := time.AfterFunc(suspectAfter, func() {
+		var framePing ping
 		for ctx.Err() == nil {
+			if frame := t.page.Subject(); frame != nil && !framePing.unanswered() {
+				framePing = pingOf(frame)
+			}
 			if t.page.Location().PendingURL == "" {
 				t.sendPing()
 			}
 			if err := t.ailment(); err != nil {
 				cancel(err)
+			} else if framePing.unanswered() && time.Since(framePing.sent) > t.browser.stretch(frozenAfter) {
+				cancel(errFrozenFrame)
 			} else if page.Closed(t.browser.Done()) {
 				cancel(cdp.ErrClosed)
 			}
@@ -185,6 +197,7 @@ func (t *Tab) revive(ctx context.Context) error {
 		return err
 	}
 	t.note("The page was not answering, so its scripts were stopped.")
+	t.locked(func() { t.halted = true })
 	return t.stopScripts(ctx)
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,7 +32,8 @@ var errMuteServer = errors.New("the server does not answer")
 
 // Navigate returns once the new document has arrived, or has turned out to be a download.
 func (t *Tab) Navigate(ctx context.Context, to Address) error {
-	return t.move(ctx, func(ctx context.Context) (bool, error) {
+	from, withinDocument := t.page.Location(), false
+	err := t.move(ctx, func(ctx context.Context) (bool, error) {
 		if err := t.browser.offerCredentials(ctx, to); err != nil {
 			return false, err
 		}
@@ -52,15 +55,31 @@ func (t *Tab) Navigate(ctx context.Context, to Address) error {
 			// A document will arrive. The last one's late "stopped loading" must not pass for it.
 			_, err = t.await(ctx, 2*serverLimit, func(at page.Location) bool { return at.Loader != leaving || t.isClosed() })
 		}
+		withinDocument = result.LoaderID == ""
 		return true, err
 	})
+	switch at := t.page.Location(); {
+	case err != nil || !withinDocument || at.Loader != from.Loader:
+		return err
+	case at.URL == from.URL:
+		// Chromium takes an address with a fragment for a jump, even the one that it is at.
+		return t.Reload(ctx)
+	}
+	t.note("Only the fragment has changed, so the page was not loaded again.")
+	return nil
 }
 
 // Reload loads the page again.
 func (t *Tab) Reload(ctx context.Context) error {
-	return t.move(ctx, func(ctx context.Context) (bool, error) {
+	mark := t.log.Mark()
+	err := t.move(ctx, func(ctx context.Context) (bool, error) {
 		return true, cdp.Do(ctx, t.session, pagedomain.Reload, pagedomain.ReloadParams{})
 	})
+	loader := t.page.Location().Loader
+	if slices.ContainsFunc(t.log.Requests(mark), func(r logs.Request) bool { return r.ID == loader && r.Method == http.MethodPost }) {
+		t.note("The page came from a form, which has now been sent again.")
+	}
+	return err
 }
 
 // Back goes one page back.
@@ -111,7 +130,11 @@ func (t *Tab) move(ctx context.Context, start func(context.Context) (moves bool,
 			return at.Moves > before.Moves && at.PendingURL == "" || at.Loader != before.Loader || t.isClosed()
 		})
 	}
+	var halted bool
+	t.locked(func() { halted, t.halted = t.halted, false })
 	switch at := t.page.Location(); {
+	case err == nil && halted && at.Loader == before.Loader:
+		return t.Reload(ctx)
 	case errors.Is(err, errMuteServer):
 		return t.giveUpOn(at.PendingURL)
 	case ctx.Err() != nil:
@@ -156,6 +179,9 @@ func (t *Tab) heading(title string) []string {
 		words += fmt.Sprintf(" (HTTP %d)", r.status)
 	}
 	lines := []string{words}
+	if r.pdf {
+		lines = append(lines, "It is a PDF, whose text the tools cannot read. browser_screenshot shows it.")
+	}
 	if r.untrusted {
 		lines = append(lines, "Its certificate is self-signed or otherwise untrusted, and was accepted because this is the workspace's own address.")
 	}

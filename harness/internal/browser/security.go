@@ -19,6 +19,7 @@ type response struct {
 	status    int
 	bytes     int64
 	untrusted bool // Its certificate was accepted only because it is the workspace's.
+	pdf       bool
 	challenge string
 }
 
@@ -64,6 +65,7 @@ func (t *Tab) watchResponses() {
 		Response struct {
 			URL           string `json:"url"`
 			Status        int    `json:"status"`
+			MimeType      string `json:"mimeType"`
 			SecurityState string `json:"securityState"`
 			Headers       struct {
 				Challenge string `json:"www-authenticate,case:ignore"`
@@ -74,7 +76,7 @@ func (t *Tab) watchResponses() {
 		if e.Type != network.ResourceTypeDocument || e.FrameID != string(t.target) {
 			return
 		}
-		r := response{loader: e.LoaderID, status: e.Response.Status}
+		r := response{loader: e.LoaderID, status: e.Response.Status, pdf: e.Response.MimeType == "application/pdf"}
 		r.untrusted = strings.HasPrefix(e.Response.URL, "https:") && strings.HasPrefix(e.Response.SecurityState, "insecure")
 		if r.status == 401 {
 			r.challenge = text.Clip(e.Response.Headers.Challenge, 200)

@@ -57,6 +57,7 @@ type Tab struct {
 	holder     *Agent // The agent whose current tab this is.
 	visits     int
 	crashed    bool
+	halted     bool // Its scripts were stopped, so only a new document works again.
 	pointedAt  bool // An agent has left the pointer on the page.
 	reviving   bool // It is crashed, and a navigation has been started.
 	notes      []string
@@ -96,7 +97,7 @@ func newTab(b *Browser, id target.ID, session target.SessionID, opener *Tab) *Ta
 	// Before the page's own handler, which wakes a navigation that would find the tab still crashed.
 	cdp.On(t.session, pagedomain.FrameNavigated, func(e pagedomain.EventFrameNavigated) {
 		if e.Frame.ParentID == "" {
-			t.locked(func() { t.crashed, t.reviving, t.ping = false, false, ping{} })
+			t.locked(func() { t.crashed, t.reviving, t.halted, t.ping = false, false, false, ping{} })
 		}
 	})
 	t.watchSession(t.session, protocol.FrameID(id), "")

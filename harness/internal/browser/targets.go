@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,8 @@ const (
 )
 
 var errTooManyTabs = fmt.Errorf("%d tabs are open, which is the limit. Close some with browser_close_tab.", maxTabs)
+
+var webScheme = regexp.MustCompile(`(?i)^(https?|about|blob|data|file|javascript|chrome[\w-]*):`)
 
 // New targets wait for us, so that not even their first script goes unseen.
 func attachToChildren(s *cdp.Session, filter target.Filter) {
@@ -160,6 +163,9 @@ func (t *Tab) watchSession(s *cdp.Session, frame, parent protocol.FrameID) {
 	cdp.On(s, pagedomain.FrameRequestedNavigation, func(e pagedomain.EventFrameRequestedNavigation) {
 		if e.Disposition == "newTab" || e.Disposition == "newWindow" {
 			t.expectPopup(e.URL)
+		}
+		if !webScheme.MatchString(e.URL) {
+			t.note("The page asked another program to open " + showURL(e.URL))
 		}
 	})
 	cdp.On(s, inspector.TargetCrashed, func(inspector.EventTargetCrashed) {

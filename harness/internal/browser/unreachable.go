@@ -47,6 +47,8 @@ func advice(code string, port int, inWorkspace bool) string {
 		return "No such host is known. Check its spelling."
 	case "SSL_PROTOCOL_ERROR":
 		return "The server does not speak https. Try http://."
+	case "CACHE_MISS":
+		return "That page was the answer to a form. browser_reload sends the form again."
 	case "UNSAFE_PORT":
 		return "Chromium never connects to this port. Use another."
 	}

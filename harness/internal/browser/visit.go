@@ -52,6 +52,7 @@ func (v *Visit) Begin(ctx context.Context) error {
 	if err := v.turn.Wait(ctx); err != nil {
 		return err
 	}
+	v.Tab.page.ForgetSubject()
 	if v.moved != "" {
 		v.Late = append(v.Late, v.moved)
 	}
@@ -68,7 +69,7 @@ func (v *Visit) Begin(ctx context.Context) error {
 func (v *Visit) lateChanges(ctx context.Context) []string {
 	t := v.Tab
 	following := v.place.following.Load()
-	if !following && !t.heldByOther(v.agent) || t.ailment() != nil || t.isBusy() {
+	if !following && !t.heldByOther(v.agent) || t.ailment() != nil || t.isBusy() || t.page.Location().Unreachable {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, t.browser.stretch(lateLimit))

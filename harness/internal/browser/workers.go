@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/chromedp/cdproto/runtime"
-
 	"porthole/harness/internal/browser/cdp"
 	"porthole/harness/internal/browser/page"
 )
@@ -17,11 +15,11 @@ const maxWorkers = 16
 // workerPing is answered once a worker has handled the messages that it already had.
 type workerPing struct {
 	worker *cdp.Session
-	reply  cdp.Reply[runtime.EvaluateResult]
+	ping
 }
 
 func pingWorker(worker *cdp.Session) workerPing {
-	return workerPing{worker, cdp.Send(worker, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})}
+	return workerPing{worker, pingOf(worker)}
 }
 
 func (t *Tab) addWorker(worker *cdp.Session) {
@@ -43,7 +41,7 @@ func (t *Tab) pingWorkers() (sent []workerPing) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for i, last := range t.workers {
-		if page.Closed(last.reply.Done()) {
+		if !last.unanswered() {
 			t.workers[i] = pingWorker(last.worker)
 			sent = append(sent, t.workers[i])
 		}
@@ -63,7 +61,7 @@ func awaitWorkers(ctx context.Context, pings []workerPing) error {
 }
 
 func anyBusy(pings []workerPing) bool {
-	return slices.ContainsFunc(pings, func(p workerPing) bool { return !page.Closed(p.reply.Done()) })
+	return slices.ContainsFunc(pings, func(p workerPing) bool { return p.unanswered() })
 }
 
 func (t *Tab) hasWorkers() (has bool) {

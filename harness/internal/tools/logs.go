@@ -51,7 +51,9 @@ func console(ctx context.Context, c *call, in consoleArguments) (string, error) 
 	now := log.Mark()
 	words, err := log.Console(ctx, place.Console, in.Level)
 	if in.Clear && err == nil {
-		place.Console = now
+		if place.Console = now; in.Level != "" && in.Level != "all" {
+			words += "\n(Cleared the messages of every level.)"
+		}
 	}
 	return words, err
 }

@@ -23,7 +23,7 @@ type account struct {
 	doc *document
 }
 
-func effectsQuestion() question { return asking("changes", changeBytes, true) }
+func effectsQuestion() question { return asking("changes", changeBytes, "after") }
 
 // Begin puts what the page does next down to an action, and does not wait.
 // The function that it returns gives what had changed unseen until then.
@@ -56,12 +56,12 @@ func (p *Page) Changes(ctx context.Context) (Changes, error) {
 	return p.tell(each), err
 }
 
-// Late returns what has changed since the agent was last told. A page that has not stirred is not asked.
+// Late returns what has changed since the agent was last told. A known document that has not stirred is not asked.
 // What ctx leaves no time for is kept for the next call.
 func (p *Page) Late(ctx context.Context) Changes {
-	stirred := p.documentsWhere(func(d *document) bool { return d.heardStirs > d.toldStirs && p.depth(d.frame) >= 0 })
+	stirred := p.documentsWhere(func(d *document) bool { return (d.heardStirs > d.toldStirs || d.calls == 0) && p.depth(d.frame) >= 0 })
 	each, _ := inEach(ctx, stirred, func(ctx context.Context, d *document) (account, error) {
-		return d.account(ctx, asking("changes", lateBytes, false))
+		return d.account(ctx, asking("changes", lateBytes, "late"))
 	})
 	return p.tell(each)
 }

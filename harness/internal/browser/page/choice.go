@@ -146,6 +146,9 @@ func (f field) noSuchOption(ctx context.Context, value string, labels, unfiltere
 	if len(labels) == 0 {
 		labels = unfiltered
 	}
+	if strings.Contains(value, ",") {
+		advice += " To choose several, fill it once for each."
+	}
 	_ = f.close(ctx) // The missing option is the error to report.
 	known := "It offers none."
 	if len(labels) > 0 {

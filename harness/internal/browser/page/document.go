@@ -74,6 +74,8 @@ func (d *document) leaving() <-chan struct{} {
 	}
 }
 
+func (d *document) isLeft() bool { return Closed(d.gone) || Closed(d.leaving()) }
+
 // wait is Reply.Wait that gives up when the document goes.
 func wait[R any](ctx context.Context, d *document, reply cdp.Reply[R]) (result R, err error) {
 	select {
@@ -177,6 +179,26 @@ func (d *document) isShown(ctx context.Context) bool {
 	return shown && outer.isShown(ctx)
 }
 
+// inPassing marks the context of a question that the page can go on without.
+type inPassing struct{}
+
+// Subject returns the session of the cross-site frame that the call depends on, or nil.
+func (p *Page) Subject() *cdp.Session {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.subject
+}
+
+// ForgetSubject is called when a call begins.
+func (p *Page) ForgetSubject() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.subject = nil
+}
+
+// isStuck is called with page.mu held.
+func (d *document) isStuck() bool { return d.overdue != nil && !Closed(d.overdue) }
+
 // inEach runs work in the documents at once. A child frame that is stuck or going
 // gives its error in place, and only the main document's error is the page's.
 func inEach[T any](ctx context.Context, docs []*document, work func(context.Context, *document) (T, error)) ([]T, []error) {
@@ -187,7 +209,7 @@ func inEach[T any](ctx context.Context, docs []*document, work func(context.Cont
 			continue
 		}
 		d.page.mu.Lock()
-		stuck := d.overdue != nil && !Closed(d.overdue)
+		stuck := d.isStuck()
 		d.page.mu.Unlock()
 		if stuck {
 			errs[i] = errStuck
@@ -199,7 +221,7 @@ func inEach[T any](ctx context.Context, docs []*document, work func(context.Cont
 					errs[i] = errStuck
 				}
 			}()
-			limited, cancel := context.WithTimeoutCause(ctx, frameLimit, errStuck)
+			limited, cancel := context.WithTimeoutCause(context.WithValue(ctx, inPassing{}, true), frameLimit, errStuck)
 			defer cancel()
 			results[i], errs[i] = work(limited, d)
 		})

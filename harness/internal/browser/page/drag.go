@@ -52,12 +52,28 @@ func (p *Page) Drag(ctx context.Context, out *Outcome, from, to string) error {
 	if err := p.withElement(ctx, from, func(e Element) (err error) { source, err = d.press(ctx, e); return err }); err != nil {
 		return err
 	}
+	before, _ := source.whereabouts(ctx) // Some libraries replace the element at the press.
 	if err := d.carry(ctx, destination); err != nil {
 		d.cancel()
 		return err
 	}
 	out.Said = fmt.Sprintf("Dragged %s onto %s.", source.name, destination.name)
-	return d.drop(ctx, out, source, destination)
+	out.Check = func(ctx context.Context) error { return d.check(ctx, out, source, destination, before) }
+	if d.data == nil {
+		return delivered(ctx, d.release())
+	}
+	destination.doc.send("verdict")
+	return delivered(ctx, d.sendDrag("drop"))
+}
+
+// whereabouts is an element's place among its parent's children.
+type whereabouts struct {
+	Parent, Place int
+	Name          string
+}
+
+func (e Element) whereabouts(ctx context.Context) (whereabouts, error) {
+	return ask[whereabouts](ctx, e.doc, "whereabouts", e.id)
 }
 
 func (d *dragging) press(ctx context.Context, e Element) (target, error) {
@@ -163,20 +179,18 @@ func (d *dragging) cancel() {
 	d.release()
 }
 
-func (d *dragging) drop(ctx context.Context, out *Outcome, source, destination target) error {
+// check takes a move for proof, since a list that sorts during the drag may never see a drop.
+func (d *dragging) check(ctx context.Context, out *Outcome, source, destination target, before whereabouts) error {
+	if now, err := source.whereabouts(ctx); err == nil && before.Parent != 0 && (now.Parent != before.Parent || now.Place != before.Place) {
+		out.Said, out.Quiet = fmt.Sprintf("%s It is now number %d in %s.", out.Said, now.Place, now.Name), true
+		return nil
+	}
 	if d.data == nil {
-		return delivered(ctx, d.release())
+		return nil
 	}
-	destination.doc.send("verdict")
-	if err := delivered(ctx, d.sendDrag("drop")); err != nil {
-		return err
+	v, err := ask[verdict](ctx, destination.doc, "verdict")
+	if err == nil && !v.Dropped {
+		return fmt.Errorf("%s did not accept the drop of %s. Drop it on an element that handles dragover.", destination.name, source.name)
 	}
-	out.Check = func(ctx context.Context) error {
-		v, err := ask[verdict](ctx, destination.doc, "verdict")
-		if err == nil && !v.Dropped {
-			return fmt.Errorf("%s did not accept the drop of %s. Drop it on an element that handles dragover.", destination.name, source.name)
-		}
-		return err
-	}
-	return nil
+	return err
 }

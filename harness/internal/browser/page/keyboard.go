@@ -123,7 +123,11 @@ func (p *Page) Type(ctx context.Context, out *Outcome, selector string, typing T
 	if err := readBack(ctx); err != nil && !isObstacle(err) {
 		return fmt.Errorf("%w Enter was not pressed.", err)
 	}
-	out.Said, out.Unfinished = out.Said+" Pressed Enter.", ""
+	if out.Unfinished = ""; f.doc.isLeft() {
+		out.Said += " Enter was not pressed, since the page had begun to navigate."
+		return nil
+	}
+	out.Said += " Pressed Enter."
 	return p.press(ctx, "Enter")
 }
 
@@ -146,6 +150,9 @@ func (f field) typeAll(ctx context.Context, out *Outcome, typing Typing) (before
 		before, err = f.held(ctx)
 	}
 	for i := 0; i < len(keys) && err == nil; i++ {
+		if f.doc.isLeft() {
+			return before, fmt.Errorf("%s The page has begun to navigate.", out.Unfinished)
+		}
 		reach(i + 1)
 		err = f.doc.page.typeKeys(ctx, string(keys[i]))
 	}

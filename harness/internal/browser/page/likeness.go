@@ -43,6 +43,9 @@ func showsAmount(held string, plain []string) bool {
 
 // keeps reports whether held is wanted with formatting, such as a country code or a unit, around it.
 func keeps(held, wanted string) bool {
+	if wanted == "" && strings.Contains(held, "__") {
+		return true // An empty mask may show a country code.
+	}
 	if essence(wanted) == "" {
 		return strings.Contains(held, strings.TrimSpace(wanted)) && essence(held) == ""
 	}

@@ -54,3 +54,9 @@ func FuzzKeeps(f *testing.F) {
 		}
 	})
 }
+
+func TestAnEmptyMaskIsCleared(t *testing.T) {
+	if !keeps("+1 (___) ___-____", "") || keeps("+1 (555) 010-2000", "") {
+		t.Error("only a mask that shows its blanks counts as cleared")
+	}
+}

@@ -58,7 +58,8 @@ type Page struct {
 	lastDoc   int
 	elements  map[int]Element // By ref.
 	location  Location
-	clicked   Element // The last one.
+	subject   *cdp.Session // Of the cross-site frame that the call is about.
+	clicked   Element      // The last one.
 }
 
 // frame's fields are guarded by Page.mu.

@@ -89,9 +89,9 @@ func (t target) moveOnto(ctx context.Context) error {
 }
 
 type verdict struct {
-	Pressed, Clicked, Dropped bool
-	Blind                     bool // The frame runs no listeners, not even the helper's.
-	StrayedTo, ThenHit        string
+	Pressed, Clicked, Dropped, Moved bool
+	Blind                            bool // The frame runs no listeners, not even the helper's.
+	StrayedTo, ThenHit               string
 }
 
 // click presses the element. A press that would land elsewhere is stopped, and is an obstacle.
@@ -130,8 +130,11 @@ func (e Element) click(ctx context.Context, m mouse, out *Outcome) error {
 	case v.ThenHit != "":
 		out.Said = fmt.Sprintf("Clicked %s, which then made way: the next press landed on %s.", t.name, v.ThenHit)
 	case v.Blind || v.Clicked:
+	case v.Moved:
+		out.Said = ""
+		return fmt.Errorf("%s was pressed, but moved before the release, so it got no click. Click it again if that is still wanted.", t.name)
 	case v.Pressed:
-		out.Said = fmt.Sprintf("Pressed %s, which moved or was covered before the release, so it got no click event.", t.name)
+		out.Said = fmt.Sprintf("Pressed %s, which was replaced or covered before the release, so it got no click event.", t.name)
 	case v.StrayedTo != "":
 		out.Said = ""
 		return t.blocked("gives way to " + v.StrayedTo + " when the pointer arrives")
@@ -161,55 +164,5 @@ func (p *Page) Hover(ctx context.Context, out *Outcome, selector string) error {
 		defer t.disarm()
 		out.Said = fmt.Sprintf("Hovering over %s.", t.name)
 		return t.moveOnto(ctx)
-	})
-}
-
-// Scroll brings the selector's element into view or, given a distance, scrolls it or the page by that.
-func (p *Page) Scroll(ctx context.Context, out *Outcome, selector string, by *Point) error {
-	scroll := func(e Element) (err error) {
-		p.host.BeforeInput(Point{-1, -1})
-		if by == nil && e.id != 0 {
-			out.Said, err = ask[string](ctx, e.doc, "reveal", e.id)
-			out.Said = fmt.Sprintf("Scrolled %s into view.", out.Said)
-		} else if out.Said, err = ask[string](ctx, e.doc, "scrollBy", e.id, by); err == nil && out.Said == "" {
-			err = e.wheel(ctx, out, by)
-		}
-		if err == nil {
-			_, err = ask[any](ctx, e.doc, "nextFrame")
-		}
-		return err
-	}
-	out.Quiet = true
-	if selector != "" {
-		return p.withElement(ctx, selector, func(e Element) error {
-			if one, err := ask[found](ctx, e.doc, "check", e.id); err != nil || !one.Visible {
-				return cmp.Or(err, notYet("Nothing was done: %s is hidden.", p.withRefs(one.Line)))
-			}
-			if inner := e.innerDocument(ctx); inner != nil && by != nil {
-				e = Element{doc: inner}
-			}
-			return scroll(e)
-		})
-	}
-	top, err := p.top()
-	if err != nil {
-		return err
-	}
-	return scroll(Element{doc: top})
-}
-
-// wheel is for what draws its own scrolling, such as a map or a canvas.
-func (e Element) wheel(ctx context.Context, out *Outcome, by *Point) error {
-	if e.id == 0 {
-		out.Said = "Did not scroll: the page fits in the view."
-		return nil
-	}
-	t, err := e.aim(ctx, need{})
-	if err != nil {
-		return err
-	}
-	out.Said, out.Quiet = fmt.Sprintf("Turned the wheel over %s, which has no scroll bar.", t.name), false
-	return cdp.Do(ctx, e.doc.page.session, input.DispatchMouseEvent, input.DispatchMouseEventParams{
-		Type: "mouseWheel", X: t.point.X, Y: t.point.Y, DeltaX: by.X, DeltaY: by.Y,
 	})
 }

@@ -119,7 +119,7 @@ func takingClicks(listeners []*domdebugger.EventListener) (nodes []protocol.Back
 	counts, taken := map[protocol.BackendNodeID]int{}, map[protocol.BackendNodeID]bool{}
 	for _, l := range listeners {
 		counts[l.BackendNodeID]++
-		if (l.Type == "click" || l.Type == "dblclick") && !taken[l.BackendNodeID] {
+		if slices.Contains([]string{"click", "dblclick", "mousedown", "pointerdown"}, l.Type) && !taken[l.BackendNodeID] {
 			nodes, taken[l.BackendNodeID] = append(nodes, l.BackendNodeID), true
 		}
 	}

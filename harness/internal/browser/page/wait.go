@@ -31,6 +31,8 @@ func (p *Page) WaitFor(ctx context.Context, w Wait) (string, error) {
 	err := p.until(ctx, w.Timeout, func() (err error) {
 		shown, err = look()
 		switch {
+		case err == nil && shown == "" && w.Gone && len(p.documentsWhere((*document).isStuck)) > 0:
+			return notYet("%s may still be shown, in a frame that does not answer. browser_reload revives it.", subject)
 		case err != nil || (shown == "") == w.Gone:
 			return err
 		case w.Gone:

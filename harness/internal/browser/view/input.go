@@ -77,9 +77,9 @@ func (h *Hands) mouse(ctx context.Context, v *View, tab *browser.Tab, m api.Mous
 		if picture := v.pictureOf(m.Surface); picture != nil {
 			picture.hurry()
 		}
-		// cdproto leaves out a delta of 0, and Chromium wants both.
-		dispatch(h, v.sessionOf(tab, m.Surface), protocol.Command[map[string]any, cdp.Empty]{Method: input.CommandDispatchMouseEvent},
-			map[string]any{"type": "mouseWheel", "x": m.At.X, "y": m.At.Y, "deltaX": m.Delta.X, "deltaY": m.Delta.Y, "modifiers": m.Modifiers})
+		dispatch(h, v.sessionOf(tab, m.Surface), page.TurnWheel(), page.Wheel{
+			Type: "mouseWheel", X: m.At.X, Y: m.At.Y, DeltaX: m.Delta.X, DeltaY: m.Delta.Y, Modifiers: m.Modifiers,
+		})
 		return nil
 	}
 	if m.Surface != api.PageSurface {

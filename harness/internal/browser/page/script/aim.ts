@@ -1,6 +1,7 @@
 // The checks before an action: the element is shown, enabled, at rest and under the pointer.
 
 import { isMoving } from "./animations";
+import { beforeInput } from "./bearings";
 import { attendTo } from "./changes";
 import { choice } from "./find";
 import { expect } from "./guard";
@@ -57,9 +58,12 @@ function reaches(hit: Element, element: Element, surface: Element): boolean {
   return !roles.isControl(element) && hit === closest(element, roles.isControl);
 }
 
-const spots = [0.5, 0.15, 0.85];
+const usualSpots = [0.5, 0.15, 0.85];
+/** An area of an image map may fill little of its box. */
+const fineSpots = [...usualSpots, 0.05, 0.3, 0.4, 0.6, 0.7, 0.95];
 
 function* pointsOn(surface: Element): Generator<Point> {
+  const spots = surface.localName === "area" ? fineSpots : usualSpots;
   for (const box of boxesOf(surface).slice(0, 8)) {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
@@ -150,7 +154,8 @@ export async function aim(element: Element, need: Need): Promise<Aim> {
 
   attendTo(element, need.writes);
   resetPulse();
-  if (need.guarded) expect((hit) => reaches(hit, element, surface));
+  beforeInput();
+  if (need.guarded) expect((hit) => reaches(hit, element, surface), surface);
   return { name, point: found.point };
 }
 

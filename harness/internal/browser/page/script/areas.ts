@@ -5,7 +5,6 @@ import { closest, exceeds, parentOf } from "./tree";
 
 /** An area has at most this many elements, unless it is the very one that was mutated. */
 export const nearby = 150;
-const invisibleAttributes = /^(id|tabindex|data-(?!state|open|active|selected).*)$/;
 
 function shapesLines(element: Element): boolean {
   if (isControl(element) || element.localName === "label" || /^(row|listitem|heading)$/.test(roleOf(element)))
@@ -26,7 +25,7 @@ export function touchedBy({ target, type, attributeName, addedNodes }: MutationR
   const parent = target instanceof ShadowRoot ? target.host : target;
   // A row that is added to a long table is outlined without the table.
   if (type === "childList" && parent instanceof Element && exceeds(parent, nearby)) return addedNodes;
-  return invisibleAttributes.test(attributeName ?? "") ? [] : [parent];
+  return attributeName === "tabindex" ? [] : [parent];
 }
 
 /** The areas that hold the nodes, in the page's order, and none inside another. */

@@ -2,11 +2,12 @@
 // A small page is outlined anew. On a large one, only the action's surroundings and what was mutated are.
 
 import { areasOf, nearby, touchedBy } from "./areas";
+import { newBearings } from "./bearings";
 import { compare, word } from "./difference";
 import { doubtHosts } from "./hosts";
 import { activity, mostRecords } from "./mutations";
 import { type Line, outline } from "./outline";
-import { cameAndWent, lookSoon, sightingsSoFar } from "./passing";
+import { announcedAgain, cameAndWent, lookSoon, sightingsSoFar } from "./passing";
 import { childrenOf, closest, eachChild, exceeds, isLarge, parentOf, queryAll, topElement } from "./tree";
 
 export interface Changes {
@@ -60,11 +61,10 @@ function asSeen(lines: Line[]): () => void {
 
 /** Returns what forgets all that has happened so far. */
 function asTold(): () => void {
-  const [records, count, forgetSightings] = [activity.records.length, activity.count, sightingsSoFar()];
+  const [records, count] = [activity.records.length, activity.count];
   return () => {
     // Records that overflowed since are lost, so the full list stays and stands for them.
     if (activity.records.length < mostRecords || count === activity.count) activity.records.splice(0, records);
-    forgetSightings();
   };
 }
 
@@ -134,24 +134,34 @@ function comparison(allIsNew: boolean): Comparison {
   return { before: whole ?? (allIsNew ? [] : after), after, keep: asSeen(after) };
 }
 
-/** After an action, a document that the agent has not seen is reported whole. */
-export function changes(bytes: number, afterAction: boolean): Changes {
-  const { before, after, keep } = comparison(afterAction);
+/** A document that the agent has not seen is reported whole, unless an action is about to begin on it. */
+export function changes(bytes: number, when: "before" | "after" | "late"): Changes {
+  const afterAction = when === "after";
+  const { before, after, keep } = comparison(when !== "before");
   const lines = word(compare(before, after, whole !== undefined, afterAction && written ? target : undefined), bytes);
   // Attaching a closed root is no mutation.
   if (afterAction && lines.length === 0 && !written) doubtHosts(surroundings());
-  lines.push(...cameAndWent(before, after, lines.length > 0, seenIn));
-  const forget = asTold();
+  const changed = lines.length > 0;
+  lines.push(...cameAndWent(before, after, changed, seenIn));
+  if (afterAction && !changed) lines.push(...announcedAgain(activity.records));
+  if (afterAction) lines.push(...newBearings(changed));
+  const [forget, forgetSightings] = [asTold(), sightingsSoFar()];
   draft = {
     number: draft.number + 1,
     keep() {
       keep();
       forget();
+      forgetSightings();
       [target, written] = [undefined, false];
     },
   };
   const { records, stirs } = activity;
-  return { lines: innerWidth > 1 ? lines : [], mutated: records.length > 0, draft: draft.number, stirs };
+  return {
+    lines: innerWidth > 1 ? lines : [],
+    mutated: records.length > 0 || target?.localName === "canvas",
+    draft: draft.number,
+    stirs,
+  };
 }
 
 export function keepDraft(number: number): void {
@@ -164,7 +174,7 @@ export function keepDraft(number: number): void {
 export function catchUp(bytes: number): Changes | undefined {
   [target, written] = [undefined, false];
   if (whole && standing === fingerprint()) return undefined;
-  const unseen = changes(bytes, false);
+  const unseen = changes(bytes, "before");
   keepDraft(unseen.draft);
   return unseen;
 }

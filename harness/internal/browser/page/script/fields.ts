@@ -49,9 +49,18 @@ function kindOf(element: Element): Kind | undefined {
   return within(element, "radio").length > 1 ? "radio" : undefined;
 }
 
+/** The combobox that is drawn for a hidden select, right after it. Setting the select would leave that as it was. */
+function widgetOf(select: Element): Element | undefined {
+  const next = select.localName === "select" && roles.isHiddenTwin(select) && select.nextElementSibling;
+  const widget = next && [next, ...queryAll("[role]", next)].find((e) => e.getAttribute("role") === "combobox");
+  return widget ? controlFor(widget) : undefined;
+}
+
 /** The control that a selector means: the element, its label's control, its editor, or the only one inside it. */
 function controlFor(element: Element): Element | undefined {
-  if (element instanceof HTMLLabelElement && element.control) return element.control;
+  if (element instanceof HTMLLabelElement && element.control) return widgetOf(element.control) ?? element.control;
+  const widget = widgetOf(element);
+  if (widget) return widget;
   const editor =
     element instanceof HTMLElement &&
     element.isContentEditable &&
@@ -61,7 +70,11 @@ function controlFor(element: Element): Element | undefined {
   const wrapper = roles.roleOf(element) === "combobox" && !roles.isField(element);
   if (kindOf(element) && !wrapper) return element;
   const inside = queryAll("input, textarea, select, [role], [contenteditable]", element).filter(
-    (e) => kindOf(e) && (isRendered(e) || kindOf(e) === "file") && !e.matches("[aria-hidden=true]"),
+    (e) =>
+      kindOf(e) &&
+      (isRendered(e) || kindOf(e) === "file") &&
+      !roles.isHiddenTwin(e) &&
+      !e.matches("[aria-hidden=true], :not(input)[role=textbox][aria-readonly=true]"),
   );
   const outermost = inside.filter((e) => !inside.some((other) => other !== e && contains(other, e)));
   return outermost.length === 1 ? outermost[0] : wrapper ? element : undefined;
@@ -82,7 +95,9 @@ export function field(target: Element): Field | undefined {
     secret: roles.isSecret(element),
     readOnly: locked && kind !== "choice",
     editable: typed && !locked && element.getAttribute("inputmode") !== "none",
-    search: element.matches("[type=search], [enterkeyhint=search], [list], search *, [role=search] *"),
+    search: element.matches(
+      "[type=search]:not([role=combobox] *), [enterkeyhint=search], [list], search *, [role=search] *",
+    ),
     open: kind === "native" && CSS.supports("selector(:open)") && element.matches(":open"),
     type: element instanceof HTMLInputElement ? element.type : element.localName,
   };

@@ -3,7 +3,7 @@
 import { describe, isControl, roleOf, takesValue } from "./roles";
 import { noteSecret } from "./secrets";
 import { noteFiles } from "./storage";
-import { closest, elementAt } from "./tree";
+import { closest, elementAt, isVisible } from "./tree";
 
 export interface Verdict {
   /** The pointer moved onto the element. */
@@ -13,6 +13,8 @@ export interface Verdict {
   /** So did the click that follows the release. */
   clicked?: boolean;
   dropped?: boolean;
+  /** The element is still shown, but no longer where it was pressed. */
+  moved?: boolean;
   /** The element that the press would have hit instead. */
   strayedTo?: string;
   /** Another control that a later press of a double click did hit. */
@@ -21,6 +23,7 @@ export interface Verdict {
 
 let accepts: ((hit: Element) => boolean) | undefined;
 let verdict: Verdict = {};
+let hasMoved = () => false;
 let interceptor: ((event: Event) => void) | undefined;
 
 const pointerEvents = [
@@ -77,7 +80,12 @@ export function listenFirst(): void {
   addEventListener("drop", onDrop, true);
 }
 
-export function expect(test: (hit: Element) => boolean): void {
+export function expect(test: (hit: Element) => boolean, surface?: Element): void {
+  const before = surface?.getBoundingClientRect();
+  hasMoved = () => {
+    const now = surface?.isConnected && isVisible(surface) && surface.getBoundingClientRect();
+    return Boolean(now && before && Math.hypot(now.x - before.x, now.y - before.y) > 2);
+  };
   listenFirst();
   accepts = test;
   verdict = {};
@@ -88,7 +96,7 @@ export function pointerReached(): boolean {
 }
 
 export function takeVerdict(): Verdict {
-  const taken = verdict;
+  const taken = { ...verdict, moved: verdict.pressed && !verdict.clicked && hasMoved() };
   accepts = undefined;
   verdict = {};
   return taken;

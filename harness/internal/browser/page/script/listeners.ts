@@ -3,7 +3,7 @@
 import { isControl, roleOf } from "./roles";
 import { exceeds, isLarge } from "./tree";
 
-const plausible = /^(div|span|li|tr|td|th|img|svg|i|a)$|-/;
+const plausible = /^(div|span|li|dt|tr|td|th|h[2-6]|img|svg|i|b|strong|a)$|-/;
 
 const mostUntold = 2000;
 

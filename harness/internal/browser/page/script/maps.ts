@@ -5,7 +5,7 @@ export function areasOn(image: Element): HTMLAreaElement[] {
   if (!name) return [];
   const maps = (image.getRootNode() as ParentNode).querySelectorAll("map");
   const map = [...maps].find((candidate) => candidate.name === name || candidate.id === name);
-  return [...(map?.querySelectorAll<HTMLAreaElement>("area[href]") ?? [])];
+  return [...(map?.querySelectorAll<HTMLAreaElement>("area[href], area[onclick]") ?? [])];
 }
 
 /** The image on which an area lies, or else the element itself. */

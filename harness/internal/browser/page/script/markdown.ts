@@ -2,7 +2,7 @@
 
 import { consider } from "./hosts";
 import { Look } from "./look";
-import { marksOf, spannedColumns } from "./meaning";
+import { isSetOff, marksOf, spannedColumns } from "./meaning";
 import { frameIn } from "./refs";
 import { isChecked, isField, isSecret, roleOf, valueIn } from "./roles";
 import { type Sight, shownChildren, sightOf } from "./sight";
@@ -13,6 +13,10 @@ import { squeeze } from "./words";
 const hardSpace = "\ufdd0";
 /** Stands for a line break in code. */
 const hardBreak = "\ufdd1";
+
+/** Stands for the bracket that opens a note of Porthole's own. */
+const ownBracket = "\ufdd2";
+const likeOwnWords = /^(?=\((?:Cut|This frame|Nothing is shown)|Since the last reply:)/gm;
 
 function tidy(text: string): string {
   return text
@@ -41,7 +45,7 @@ export function markdown(start: Element, frames: Record<string, string[]>, plain
     eachChild(element, shownChildren, (child) => {
       if (child instanceof Element) text += render(child, sight);
       else if (child instanceof Text && sight === "shown") {
-        const { data } = child;
+        const data = child.data.replaceAll(ownBracket, "");
         text += look.collapses ? data.replace(/\s+/g, " ") : data.replace(/ /g, hardSpace).replace(/\n/g, hardBreak);
       }
     });
@@ -84,7 +88,8 @@ export function markdown(start: Element, frames: Record<string, string[]>, plain
     const sight = sightOf(element, look, inherited);
     if (sight === "gone") return "";
     consider(element);
-    const inner = () => content(element, look, sight);
+    const gap = (side: "before" | "after") => (look.inline && isSetOff(element, look, side) ? " " : "");
+    const inner = () => gap("before") + content(element, look, sight) + gap("after");
     if (sight !== "shown") return inner();
     const [tag, role] = [element.localName, roleOf(element)];
     const row = rows.at(-1)?.at(-1);
@@ -99,7 +104,7 @@ export function markdown(start: Element, frames: Record<string, string[]>, plain
       row.push(...Array(before).fill(""), tidy(inner()), ...Array(after).fill(""));
       return "";
     }
-    if (role === "iframe") return block(frames[frameIn(element) ?? ""]?.join("\n") ?? "");
+    if (role === "iframe") return block(frames[frameIn(element) ?? ""]?.join("\n").replace(/^\(/gm, ownBracket) ?? "");
     if (role === "heading") return block(`${"#".repeat(Number(tag[1]) || 2)} ${squeeze(inner())}`);
     if (role === "listitem") return item(element, tidy(inner()));
     if (tag === "img") return element.getAttribute("alt") ? `![${squeeze(element.getAttribute("alt") ?? "")}]` : "";
@@ -112,5 +117,6 @@ export function markdown(start: Element, frames: Record<string, string[]>, plain
     return look.inline ? marksOf(element, look).join(inner()) : `\n${inner().replace(/^\n(?!\n)|(?<!\n)\n$/g, "")}\n`;
   };
 
-  return tidy(render(start, "shown")).replaceAll(hardSpace, " ").replaceAll(hardBreak, "\n");
+  const text = tidy(render(start, "shown")).replaceAll(hardSpace, " ").replaceAll(hardBreak, "\n");
+  return text.replace(likeOwnWords, "\\").replaceAll(ownBracket, "(");
 }

@@ -44,3 +44,11 @@ export function marksOf(element: Element, { display, style }: Look): [string, st
   const struck = display === "inline" && style.textDecorationLine.includes("line-through");
   return struck && element.textContent?.trim() ? ["~~", "~~"] : ["", ""];
 }
+
+/** Whether a margin parts an inline element from a neighbour that no space does, as JSX leaves none. */
+export function isSetOff(element: Element, { style }: Look, side: "before" | "after"): boolean {
+  const neighbour = side === "before" ? element.previousSibling : element.nextSibling;
+  if (!neighbour) return false;
+  if (neighbour instanceof Text && /\s/.test(neighbour.data.at(side === "before" ? -1 : 0) ?? "")) return false;
+  return Number.parseFloat(side === "before" ? style.marginInlineStart : style.marginInlineEnd) >= 3;
+}

@@ -1,6 +1,7 @@
 // What the harness can ask of a document.
 
 import { aim, type Need, passTo } from "./aim";
+import { beforeAction, beforeKey } from "./bearings";
 import { attendTo, catchUp, changes } from "./changes";
 import { awaitCopy, takeCopy } from "./clipboard";
 import * as fields from "./fields";
@@ -14,12 +15,12 @@ import { markdown } from "./markdown";
 import { nextFrame, pulse, resetPulse } from "./pulse";
 import { type Request, read } from "./read";
 import { elementOf, frameIn, idOf, ownerOf } from "./refs";
-import { describe, isControl } from "./roles";
+import { describe, isControl, tagOf } from "./roles";
 import { expose, scene, unshown } from "./scene";
 import { scrollBy } from "./scroll";
 import { isInSight } from "./sight";
 import { runsScripts } from "./tasks";
-import { closest, elementAt, focused, isVisible, type Point, topElement } from "./tree";
+import { closest, elementAt, focused, isVisible, type Point, parentOf, topElement } from "./tree";
 import { fold } from "./words";
 
 /** An element for the harness, or the child frame in which to look further. */
@@ -47,6 +48,7 @@ export const methods = {
   begin(bytes: number) {
     const late = catchUp(bytes);
     resetPulse();
+    beforeAction();
     return late;
   },
   read: (ids: number[] | null, request: Request) => ({
@@ -59,8 +61,14 @@ export const methods = {
   at: (point: Point) => found(elementAt(point)),
   focused() {
     const element = focused();
+    beforeKey();
     if (element && element !== document.body) attendTo(element, false);
     return element === document.body ? undefined : found(element);
+  },
+  whereabouts(id: number) {
+    const element = elementOf(id);
+    const parent = parentOf(element) ?? element;
+    return { parent: idOf(parent), name: tagOf(parent), place: [...parent.children].indexOf(element) + 1 };
   },
   view: () => ({ x: innerWidth, y: innerHeight }),
   shows(text: string) {

@@ -14,6 +14,8 @@ export const activity = {
   stirs: 0,
   /** When a script last moved something, by an inline style or by scrolling. */
   movedAt: Number.NEGATIVE_INFINITY,
+  /** When it last changed an inline style. */
+  styledAt: Number.NEGATIVE_INFINITY,
   /** Since the last report to the agent, up to mostRecords. */
   records: [] as MutationRecord[],
 };
@@ -38,7 +40,8 @@ function stir(): void {
 function note(records: MutationRecord[]): void {
   if (records.length === 0) return;
   activity.count++;
-  if (records.some((record) => record.attributeName === "style")) activity.movedAt = performance.now();
+  if (records.some((record) => record.attributeName === "style"))
+    activity.movedAt = activity.styledAt = performance.now();
   if (records.some((record) => [...record.addedNodes].some((node) => node instanceof Element))) activity.growth++;
   activity.records.push(...records.slice(0, mostRecords - activity.records.length));
   onMutation(records);

@@ -4,7 +4,7 @@ import { consider } from "./hosts";
 import { isListenedTo } from "./listeners";
 import { Look } from "./look";
 import { areasOn } from "./maps";
-import { marksOf, spannedColumns } from "./meaning";
+import { isSetOff, marksOf, spannedColumns } from "./meaning";
 import { frameIn, marker } from "./refs";
 import * as roles from "./roles";
 import { scrollNote } from "./scroll";
@@ -166,11 +166,12 @@ class Writer {
     const inline = look.inline && element.localName !== "br";
     const uncovered = this.behind && this.isUncovered(element, look);
     if (!inline || uncovered) this.flush();
-    else if (look.display.startsWith("inline-")) this.run += " ";
+    else if (look.display.startsWith("inline-") || isSetOff(element, look, "before")) this.run += " ";
     if (uncovered) this.behind = false;
     if (sight === "shown") this.shown(element, look, parentCursor);
     else this.children(element, look, sight);
     if (!inline || uncovered) this.flush();
+    else if (isSetOff(element, look, "after")) this.run += " ";
     if (uncovered) this.behind = true;
   }
 
@@ -192,7 +193,7 @@ class Writer {
     else if (role === "progressbar" || role === "meter") this.add(named(role, element) + roles.stateOf(element, role));
     else if (/^(canvas|video|audio)$/.test(role)) this.add(`${named(role, element)} ${marker(element)}`);
     else if (role === "row") this.row(element, look, this.pointerRole(element, look, parentCursor));
-    else if (role === "heading") this.heading(element, content());
+    else if (role === "heading") this.heading(element, this.pointerRole(element, look, parentCursor), content);
     else this.container(element, role, look, parentCursor);
   }
 
@@ -250,8 +251,7 @@ class Writer {
   }
 
   private controlWith(element: Element, role: string, gatherContent: () => Line[]): void {
-    // Widgets keep a hidden native twin for forms.
-    if (roles.isField(element) && role !== "fileinput" && element.matches("[aria-hidden=true][tabindex='-1']")) return;
+    if (roles.isHiddenTwin(element)) return;
     const wasInControl = this.inControl;
     const wrapsField =
       role === "combobox" && !roles.isField(element) && element.querySelector("input:not([type=hidden])");
@@ -313,7 +313,10 @@ class Writer {
     );
   }
 
-  private heading(element: Element, content: Line[]): void {
+  private heading(element: Element, pointerRole: string, gatherContent: () => Line[]): void {
+    const content = pointerRole
+      ? this.gather(() => this.controlWith(element, pointerRole, gatherContent))
+      : gatherContent();
     const level = `h${Number.parseInt(element.getAttribute("aria-level") ?? element.localName.slice(1), 10) || 2}`;
     const first = content[0];
     if (first && !this.inControl) content[0] = { ...first, words: `${level} ${first.words}`, text: undefined };

@@ -4,7 +4,7 @@ import { areasOf, nearby, touchedBy } from "./areas";
 import { type Line, outline } from "./outline";
 import { after } from "./tasks";
 import { closest, exceeds } from "./tree";
-import { clip } from "./words";
+import { clip, quote } from "./words";
 
 export interface Sighting {
   owner: Element;
@@ -15,7 +15,9 @@ export interface Sighting {
 /** Nobody sees what is gone sooner. */
 const momentMs = 30;
 /** These bound what a page that never rests pays between two reports. */
-const [mostTouched, mostLooks, mostSightings] = [12, 300, 40];
+const [mostTouched, mostLooks, mostSightings] = [12, 2000, 40];
+
+const announcing = "[aria-live=polite], [aria-live=assertive], [role=alert], [role=status], output";
 
 const touched = new Set<Node>();
 const sightings = new Map<string, Sighting>();
@@ -27,7 +29,7 @@ function gistOf({ words }: Line): string {
 }
 
 function isNotice(element: Element): boolean {
-  if (element.matches("[aria-live=polite], [aria-live=assertive], [role=alert], [role=status], output")) return true;
+  if (element.matches(announcing)) return true;
   return getComputedStyle(element).position === "fixed" && (element.textContent?.length ?? 0) < 300;
 }
 
@@ -36,8 +38,11 @@ function look(isKnown: (owner: Element, gist: string) => boolean): void {
   touched.clear();
   for (const line of areas.flatMap((area) => outline(area, { inPlace: true }))) {
     const [gist, { owner }] = [gistOf(line), line];
-    if (gist && owner && sightings.size < mostSightings && !isKnown(owner, gist))
-      sightings.set(gist, { owner, notice: closest(owner, isNotice) !== undefined });
+    if (!gist || !owner || gist.startsWith("option ") || isKnown(owner, gist)) continue;
+    sightings.set(gist, { owner, notice: closest(owner, isNotice) !== undefined });
+    if (sightings.size <= mostSightings) continue;
+    const all = [...sightings];
+    sightings.delete((all.find(([, { notice }]) => !notice) ?? all[0])?.[0] ?? "");
   }
 }
 
@@ -69,6 +74,20 @@ export function cameAndWent(before: Line[], now: Line[], changed: boolean, known
     .filter(([, { owner, notice }]) => !changed || (notice && !stillShowing.has(owner)))
     .slice(-3)
     .map(([gist]) => `(Shown for a moment: ${gist.length > 200 ? `${clip(gist, 200)}"` : gist})`);
+}
+
+/** Words the alert that was written anew with the text that it had, as after a second wrong password. */
+export function announcedAgain(records: MutationRecord[]): string[] {
+  const written = records
+    .slice(-mostTouched)
+    .flatMap(({ type, target, addedNodes }) => (type === "characterData" ? [target] : [...addedNodes]));
+  const regions = new Set(
+    written.flatMap((node) => (node.isConnected && closest(node, (e) => e.matches(announcing))) || []),
+  );
+  const lines = [...regions]
+    .filter((region) => !exceeds(region, 10))
+    .flatMap((region) => outline(region, { inPlace: true }));
+  return lines.flatMap(({ text }) => (text ? `(Shown again: ${quote(text, 200)})` : [])).slice(0, 2);
 }
 
 /** Returns what forgets the sightings so far. */

@@ -21,8 +21,13 @@ export interface Pulse {
   blank: boolean;
 }
 
+/** A tween that goes on for longer is taken for endless. */
+const longestTween = 700;
+
 let lastTimer = 0;
 let lastFrame = 0;
+let lastIdle = 0;
+let tweensUntil = 0;
 let lastGrowth = 0;
 /** The count of mutations at the input, until the first pulse after it. */
 let countAtInput: number | undefined;
@@ -61,6 +66,20 @@ function hasNewTimer(): boolean {
   return pageSetTimer() || sampled;
 }
 
+function pageAskedForIdleTime(): boolean {
+  const id = requestIdleCallback(() => {});
+  cancelIdleCallback(id);
+  const gap = id > lastIdle + 1;
+  lastIdle = id;
+  return gap;
+}
+
+/** A script that moves or fades something frame by frame, as jQuery does, since the input. */
+function isTweening(): boolean {
+  const now = performance.now();
+  return now < tweensUntil && now - activity.styledAt < 100;
+}
+
 function pageAskedForFrame(): boolean {
   const id = requestAnimationFrame(() => {});
   cancelAnimationFrame(id);
@@ -86,6 +105,10 @@ export function resetPulse(): void {
   downloadAsked = false;
   hasNewTimer();
   pageAskedForFrame();
+  pageAskedForIdleTime();
+  // A page that was moving already has a loop of its own.
+  const now = performance.now();
+  tweensUntil = now - activity.styledAt > 100 ? now + longestTween : 0;
   [lastGrowth, countAtInput] = [activity.growth, activity.count];
   forgetAnimations();
 }
@@ -105,12 +128,18 @@ export async function pulse({ newPage, fresh }: Probe): Promise<Pulse> {
     const seemsIdle = window === top && ((countAtInput === activity.count && !wasWritten()) || isBlank());
     if (fresh && (await awaitStorage(seemsIdle))) await renderingTasks();
     // New elements are measured and filled in by observers that run with the next frame.
-    for (let frames = 0; frames < 3 && (pageAskedForFrame() || lastGrowth !== activity.growth); frames++) {
+    for (
+      let frames = 0;
+      (frames < 3 || isTweening()) && (pageAskedForFrame() || lastGrowth !== activity.growth);
+      frames++
+    ) {
       lastGrowth = activity.growth;
       await nextFrame();
     }
   }
   const download = downloadAsked;
   [downloadAsked, countAtInput] = [false, undefined];
-  return { timers: hasNewTimer(), animating: isAnimating(fresh), download, blank: isBlank() };
+  // On a new page, idle time goes to prefetching and analytics.
+  const idleWork = pageAskedForIdleTime() && !newPage;
+  return { timers: hasNewTimer() || idleWork, animating: isAnimating(fresh), download, blank: isBlank() };
 }

@@ -98,6 +98,16 @@ export function isSecret(element: Element): boolean {
   );
 }
 
+/** A widget may keep a native control that no person can reach, for the form's sake. */
+export function isHiddenTwin(element: Element): boolean {
+  if (!isField(element) || element.getAttribute("tabindex") !== "-1" || roleOf(element) === "fileinput") return false;
+  if (element.getAttribute("aria-hidden") === "true") return true;
+  return (
+    element.localName === "select" &&
+    /^(rect|inset)/.test(`${getComputedStyle(element).clip} ${getComputedStyle(element).clipPath}`.replace("auto ", ""))
+  );
+}
+
 export function isDisabled(element: Element): boolean {
   const disabled = (e: Element) =>
     e.getAttribute("aria-disabled") === "true" || (isControl(e) && e.matches(":disabled"));
@@ -267,7 +277,7 @@ export function stateOf(element: Element, role: string, mostOptions = 8): string
     if (element.matches("[type=checkbox]:indeterminate")) states.add("mixed");
     if (element.required) states.add("required");
     if (element.hasAttribute("readonly")) states.add("readonly");
-    if (element.matches(":user-invalid")) invalid = ` invalid: ${quote(element.validationMessage, 200)}`;
+    if (element.matches(":user-invalid, :out-of-range")) invalid = ` invalid: ${quote(element.validationMessage, 200)}`;
   }
   const value = takesValue(element, role) ? valueWords(element, role, mostOptions) : "";
   return value + [...states].map((state) => ` ${state}`).join("") + invalid;

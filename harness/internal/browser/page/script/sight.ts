@@ -3,31 +3,56 @@
 import { childrenAndGenerated } from "./generated";
 import { Look } from "./look";
 import { drawnAs } from "./maps";
+import { isControl } from "./roles";
 import { closest, contains, elementAt, isVisible, parentOf, queryAll } from "./tree";
 
-/** "clipped" content has no room; only positioned descendants can show. */
-export type Sight = "shown" | "invisible" | "clipped" | "gone";
+/** "clipped" content has no room; only positioned descendants can show. Of "faded" content only the controls count. */
+export type Sight = "shown" | "faded" | "invisible" | "clipped" | "gone";
 
 const unrendered = /^(script|style|template|noscript|head|defs|desc|metadata)$/;
 
-function isFadedOut(element: Element, style: CSSStyleDeclaration): boolean {
-  if (style.opacity !== "0" || element.localName === "input" || element.getAnimations().length) return false;
-  // What appears on hover or on scrolling still takes the pointer; a closed overlay does not.
-  return style.pointerEvents === "none";
+function isBeyondView(element: Element): boolean {
+  const { left, top, right, bottom, width, height } = element.getBoundingClientRect();
+  return width > 0 && height > 0 && (right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight);
+}
+
+function isAtRest(element: Element): boolean {
+  return element.getAnimations().every((animation) => animation.playState !== "running");
+}
+
+/** A closed drawer, or a toast that waits below the edge. No scrolling brings it into view. */
+function isParked(element: Element, { style, display }: Look): boolean {
+  if (!/^(block|flex|grid)$/.test(display) || style.position !== "fixed") return false;
+  return element instanceof HTMLElement && !element.offsetParent && isBeyondView(element) && isAtRest(element);
+}
+
+/** What appears on hover or on scrolling still takes the pointer; a closed overlay does not. */
+function transparency(element: Element, style: CSSStyleDeclaration): Sight | undefined {
+  if (style.opacity !== "0" || element.localName === "input" || !isAtRest(element)) return undefined;
+  if (style.pointerEvents === "none") return "gone";
+  return isBeyondView(element) ? undefined : "faded";
+}
+
+function takesInput(element: Element, { cursor }: Look): boolean {
+  return isControl(element) || cursor === "pointer" || element.matches("[onclick], iframe");
 }
 
 const byAnyCause = { opacityProperty: true, visibilityProperty: true };
 
-export function sightOf(element: Element, { style, display, overflowY }: Look, inherited: Sight): Sight {
-  if (display === "none" || unrendered.test(element.localName)) return "gone";
+export function sightOf(element: Element, look: Look, inherited: Sight): Sight {
+  const { style, display, overflowY } = look;
+  if (display === "none" || unrendered.test(element.localName) || isParked(element, look)) return "gone";
   const plainlyVisible = element.checkVisibility(byAnyCause);
-  if (!plainlyVisible && isFadedOut(element, style)) return "gone";
+  const transparent = plainlyVisible ? undefined : transparency(element, style);
+  if (transparent === "gone") return transparent;
   if (inherited === "clipped" && !escapesClip(element, style)) return "clipped";
   if (overflowY !== "visible" && element instanceof HTMLElement) {
     const empty = element.clientHeight === 0 || element.clientWidth === 0;
     if (empty && element !== document.body && element.localName !== "input") return "clipped";
   }
-  return plainlyVisible || style.visibility === "visible" ? "shown" : "invisible";
+  if (plainlyVisible) return "shown";
+  if (style.visibility !== "visible") return "invisible";
+  return (transparent || inherited === "faded") && !takesInput(element, look) ? "faded" : "shown";
 }
 
 /** What an element inherits from those around it. */
