@@ -81,10 +81,13 @@ export function listenFirst(): void {
 }
 
 export function expect(test: (hit: Element) => boolean, surface?: Element): void {
-  const before = surface?.getBoundingClientRect();
+  const [before, expanded] = [surface?.getBoundingClientRect(), surface?.getAttribute("aria-expanded")];
   hasMoved = () => {
-    const now = surface?.isConnected && isVisible(surface) && surface.getBoundingClientRect();
-    return Boolean(now && before && Math.hypot(now.x - before.x, now.y - before.y) > 2);
+    // A menu that opens at the press may shift the page too.
+    if (!surface || !before || !isVisible(surface) || surface.getAttribute("aria-expanded") !== expanded) return false;
+    const now = surface.getBoundingClientRect();
+    const hit = elementAt({ x: now.x + now.width / 2, y: now.y + now.height / 2 });
+    return Math.hypot(now.x - before.x, now.y - before.y) > 2 && (!hit || test(hit));
   };
   listenFirst();
   accepts = test;
