@@ -8,7 +8,7 @@ import (
 )
 
 func measurePages(l *lab) {
-	b := portholeAt(l.newHome())
+	b, plain := portholeAt(l.newHome()), startBare(l)
 	b.open(l.url("/small"))
 	results := newTable()
 	for round := range l.rounds {
@@ -26,6 +26,11 @@ func measurePages(l *lab) {
 			results.time("click, by text", size, repeats, func(int) { b.click("text=Add one") })
 			results.time("fill", size, repeats, func(run int) { b.fill("#note", fmt.Sprint(run)) })
 			expect(b.evaluate(`'clicks: ' + basket.value`), fmt.Sprint("clicks: ", 3*repeats))
+
+			plain.open(l.url("/elements/" + strings.ReplaceAll(size, ",", "")))
+			results.time("click, under bare CDP", size, repeats, func(int) { plain.click("add") })
+			expect(plain.evaluate(`'clicks: ' + basket.value`), fmt.Sprint("clicks: ", repeats))
+			plain.open(l.url("/small"))
 		}
 	}
 	results.addRatio("100,000 ÷ 1,000", "100,000", "1,000")
