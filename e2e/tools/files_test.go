@@ -222,6 +222,13 @@ var _ = Describe("browser_upload", func() {
 		hearsOnly(site, "other")
 	})
 
+	It("leaves it alone when the selector matches nothing", func() {
+		site := visit(picker + `<button onclick="input.click()">Import</button>`)
+		agent.Click("button")
+		Expect(agent.Fails("browser_upload", given("#cv"))).To(says("Nothing matches"))
+		hearsOnly(site)
+	})
+
 	It("refuses an input that asks for a folder", func() {
 		visit(`<input type=file webkitdirectory>`)
 		Expect(agent.Fails("browser_upload", given("input"))).To(says("folder"))

@@ -181,3 +181,11 @@ var _ = DescribeTable("A combobox that is drawn for a hidden select is filled th
 	Entry("by the select's label", "label=Country", `<span role=textbox aria-readonly=true>Pick</span>`),
 	Entry("when it holds a search field", "#box", `<input type=search>`),
 )
+
+var _ = It("A hidden select that follows its combobox is not taken for the next one's", func() {
+	const hidden = `aria-hidden=true tabindex=-1 onchange="tell(name + value)"><option>-<option>Rome</select>`
+	site := visit(`<button role=combobox onclick="tell('from')">From</button><select name=from ` + hidden +
+		`<button role=combobox onclick="tell('to')">To</button><select name=to ` + hidden)
+	agent.Fill("[name=from]", "Rome")
+	hearsOnly(site, "fromRome")
+})

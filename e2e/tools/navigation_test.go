@@ -211,3 +211,10 @@ var _ = It("A PDF is said to be one", func() {
 	site := rig.Serve(rig.Routes{"/": rig.Respond(200, "application/pdf", "%PDF-1.4")})
 	Expect(agent.Navigate(site.URL("/"))).To(says("It is a PDF"))
 })
+
+var _ = It("browser_navigate never sends a form again", func() {
+	site := visitSite(rig.Routes{"/": rig.Page(`<form method=post action=/order#done><button>Buy</button></form>`), "/order": rig.Page(`Ordered`)})
+	agent.Click("button")
+	Expect(agent.Navigate(site.URL("/order#done"))).To(says("not loaded again"))
+	Expect(site.Requests()).To(HaveExactElements("GET /", "POST /order"))
+})

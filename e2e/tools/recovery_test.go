@@ -132,3 +132,12 @@ var _ = It("A cross-site frame that a click freezes is named, and does not pass 
 	agent.Click("#save")
 	hearsOnly(site, "saved")
 })
+
+var _ = It("A cross-site frame that waits long for its server is not called frozen", func() {
+	visitSite(rig.Routes{
+		"/":      rig.Page(`<iframe src="http://127.0.0.1:{{port}}/inner"></iframe>`),
+		"/inner": rig.Page(`<form method=post action=/pay><button>Pay</button></form>`),
+		"/pay":   rig.After(8*time.Second, rig.Page(`Paid`)),
+	})
+	agent.Do("browser_steps", args{"steps": []args{step("click", "button", ""), step("wait_for", "text=Paid", "")}})
+})

@@ -37,6 +37,12 @@ var _ = Describe("What nobody can see", func() {
 		Expect(agent.Snapshot()).To(says(`button "Save"`, "Reviews"))
 	})
 
+	It("does not include a drawer's handle, or a section that has begun to scroll in", func() {
+		visit(`<nav style="position:fixed;right:-300px;width:300px">Links<button style="position:absolute;left:-80px">Menu</button></nav>
+			<div style="height:50px;overflow:auto"><p style="margin-top:90px;opacity:0">Row</div><section style="height:1500px;opacity:0">Reviews</section>`)
+		Expect(agent.Snapshot()).To(And(says(`button "Menu"`, "Row", "Reviews"), omits("Links")))
+	})
+
 	It("can be scrolled to, which may be what reveals it", func() {
 		visit(`<p style="margin-top:3000px;opacity:0;pointer-events:none">Reviews`)
 		Expect(agent.Do("browser_scroll", args{"selector": "p"})).To(says("Scrolled"))
@@ -115,6 +121,11 @@ var _ = Describe("Input that went another way is reported", func() {
 		steps := []args{step("click", "input", ""), step("click", "#save", ""), step("click", "#next", "")}
 		Expect(agent.Fails("browser_steps", args{"steps": steps})).To(says("Step 2 of 3", "got no click", "Required"))
 		hearsOnly(site)
+	})
+
+	It("but not as a failure for a button that acts at the press", func() {
+		visit(`<div id=rows></div><button onmousedown="rows.innerHTML += '<p style=height:80px>Row'">Add</button>`)
+		Expect(agent.Click("button")).To(says("Pressed", `+ "Row"`))
 	})
 
 	It("for typing that a navigation cuts short, which the next page gets none of", func() {

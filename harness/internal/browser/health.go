@@ -102,7 +102,9 @@ func (t *Tab) guard(ctx context.Context) (context.Context, func()) {
 	watchdog := time.AfterFunc(suspectAfter, func() {
 		var framePing ping
 		for ctx.Err() == nil {
-			if frame := t.page.Subject(); frame != nil && !framePing.unanswered() {
+			if frame := t.page.Subject(); frame == nil {
+				framePing = ping{}
+			} else if !framePing.unanswered() {
 				framePing = pingOf(frame)
 			}
 			if t.page.Location().PendingURL == "" {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -63,7 +61,7 @@ func (t *Tab) Navigate(ctx context.Context, to Address) error {
 		return err
 	case at.URL == from.URL:
 		// Chromium takes an address with a fragment for a jump, even the one that it is at.
-		return t.Reload(ctx)
+		return t.loadAgain(ctx)
 	}
 	t.note("Only the fragment has changed, so the page was not loaded again.")
 	return nil
@@ -71,15 +69,23 @@ func (t *Tab) Navigate(ctx context.Context, to Address) error {
 
 // Reload loads the page again.
 func (t *Tab) Reload(ctx context.Context) error {
-	mark := t.log.Mark()
+	posted := t.currentResponse().posted
 	err := t.move(ctx, func(ctx context.Context) (bool, error) {
 		return true, cdp.Do(ctx, t.session, pagedomain.Reload, pagedomain.ReloadParams{})
 	})
-	loader := t.page.Location().Loader
-	if slices.ContainsFunc(t.log.Requests(mark), func(r logs.Request) bool { return r.ID == loader && r.Method == http.MethodPost }) {
+	if posted && err == nil {
 		t.note("The page came from a form, which has now been sent again.")
 	}
 	return err
+}
+
+// loadAgain is Reload for an agent that did not ask for one, and so must not repeat an order.
+func (t *Tab) loadAgain(ctx context.Context) error {
+	if !t.currentResponse().posted {
+		return t.Reload(ctx)
+	}
+	t.note("The page came from a form, so it was not loaded again. browser_reload sends the form again.")
+	return nil
 }
 
 // Back goes one page back.
@@ -134,7 +140,7 @@ func (t *Tab) move(ctx context.Context, start func(context.Context) (moves bool,
 	t.locked(func() { halted, t.halted = t.halted, false })
 	switch at := t.page.Location(); {
 	case err == nil && halted && at.Loader == before.Loader:
-		return t.Reload(ctx)
+		return t.loadAgain(ctx)
 	case errors.Is(err, errMuteServer):
 		return t.giveUpOn(at.PendingURL)
 	case ctx.Err() != nil:

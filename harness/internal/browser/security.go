@@ -2,6 +2,7 @@ package browser
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 
@@ -19,6 +20,7 @@ type response struct {
 	status    int
 	bytes     int64
 	untrusted bool // Its certificate was accepted only because it is the workspace's.
+	posted    bool // It answers a form.
 	pdf       bool
 	challenge string
 }
@@ -78,6 +80,11 @@ func (t *Tab) watchResponses() {
 		}
 		r := response{loader: e.LoaderID, status: e.Response.Status, pdf: e.Response.MimeType == "application/pdf"}
 		r.untrusted = strings.HasPrefix(e.Response.URL, "https:") && strings.HasPrefix(e.Response.SecurityState, "insecure")
+		for _, hop := range t.log.Requests(0) {
+			if hop.ID == r.loader {
+				r.posted = hop.Method == http.MethodPost
+			}
+		}
 		if r.status == 401 {
 			r.challenge = text.Clip(e.Response.Headers.Challenge, 200)
 		}

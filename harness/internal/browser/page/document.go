@@ -182,11 +182,16 @@ func (d *document) isShown(ctx context.Context) bool {
 // inPassing marks the context of a question that the page can go on without.
 type inPassing struct{}
 
-// Subject returns the session of the cross-site frame that the call depends on, or nil.
+// Subject returns the session of the cross-site frame that the call depends on. It is nil if there is none,
+// or while that frame navigates, when Chromium holds commands back.
 func (p *Page) Subject() *cdp.Session {
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.subject
+	d := p.subject
+	p.mu.Unlock()
+	if d == nil || d.isLeft() {
+		return nil
+	}
+	return d.session
 }
 
 // ForgetSubject is called when a call begins.

@@ -58,8 +58,9 @@ type Page struct {
 	lastDoc   int
 	elements  map[int]Element // By ref.
 	location  Location
-	subject   *cdp.Session // Of the cross-site frame that the call is about.
-	clicked   Element      // The last one.
+	subject   *document // The cross-site one that the call is about.
+	clicked   Element   // The last one.
+	clickedAs string    // Its selector.
 }
 
 // frame's fields are guarded by Page.mu.

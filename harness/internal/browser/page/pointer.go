@@ -102,9 +102,6 @@ func (e Element) click(ctx context.Context, m mouse, out *Outcome) error {
 	}
 	defer func() { t.disarm() }()
 	p := e.doc.page
-	p.mu.Lock()
-	p.clicked = e
-	p.mu.Unlock()
 	// Chromium routes input to frames by where they were last drawn.
 	if !e.doc.isTop() {
 		if err := t.moveOnto(ctx); err != nil {
@@ -134,7 +131,7 @@ func (e Element) click(ctx context.Context, m mouse, out *Outcome) error {
 		out.Said = ""
 		return fmt.Errorf("%s was pressed, but moved before the release, so it got no click. Click it again if that is still wanted.", t.name)
 	case v.Pressed:
-		out.Said = fmt.Sprintf("Pressed %s, which was replaced or covered before the release, so it got no click event.", t.name)
+		out.Said = fmt.Sprintf("Pressed %s, which moved or was covered before the release, so it got no click event.", t.name)
 	case v.StrayedTo != "":
 		out.Said = ""
 		return t.blocked("gives way to " + v.StrayedTo + " when the pointer arrives")
@@ -151,7 +148,10 @@ func (p *Page) Click(ctx context.Context, out *Outcome, selector string, how Cli
 	if err != nil {
 		return err
 	}
-	return p.withElement(ctx, selector, func(e Element) error { return e.click(ctx, m, out) })
+	return p.withElement(ctx, selector, func(e Element) error {
+		p.noteClick(e, selector)
+		return e.click(ctx, m, out)
+	})
 }
 
 // Hover moves the pointer onto the selector's element.

@@ -163,7 +163,7 @@ func (d *document) answer(ctx context.Context, q question, expected ...question)
 	d.page.mu.Lock()
 	answers := d.foreseen
 	if d.session != d.page.session && ctx.Value(inPassing{}) == nil {
-		d.page.subject = d.session
+		d.page.subject = d
 	}
 	d.page.mu.Unlock()
 	if len(answers) == 0 || answers[0].question.Method != q.Method || !bytes.Equal(answers[0].question.Args, q.Args) {

@@ -68,6 +68,7 @@ func (p *Page) Upload(ctx context.Context, out *Outcome, selector string, paths 
 		if name, err = e.Name(ctx); err != nil {
 			return err
 		}
+		p.noteClick(e, selector)
 		return e.click(ctx, leftClick(), out)
 	})
 	if err == nil && chooser == nil {
@@ -85,18 +86,25 @@ func (p *Page) Upload(ctx context.Context, out *Outcome, selector string, paths 
 	return chooser.Answer(ctx, paths)
 }
 
-// meansLastClick reports whether the selector names what was last clicked, or nothing any more.
+func (p *Page) noteClick(e Element, selector string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.clicked, p.clickedAs = e, selector
+}
+
+// meansLastClick reports whether the selector names what was last clicked, which may have gone since.
 func (p *Page) meansLastClick(ctx context.Context, source string) bool {
 	s, err := parseSelector(source)
 	if err != nil {
 		return false
 	}
 	one, err := p.one(ctx, s)
-	_, absent := errors.AsType[missing](err)
-	_, stale := errors.AsType[staleRef](err)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return absent || stale || err == nil && one.element == p.clicked
+	if err != nil {
+		return source == p.clickedAs
+	}
+	return one.element == p.clicked
 }
 
 // chooser needs no visible input, since pages hide theirs behind a styled button.

@@ -49,10 +49,17 @@ function kindOf(element: Element): Kind | undefined {
   return within(element, "radio").length > 1 ? "radio" : undefined;
 }
 
+function comboboxIn(element: Element): Element | undefined {
+  return [element, ...queryAll("[role]", element)].find((e) => e.getAttribute("role") === "combobox");
+}
+
 /** The combobox that is drawn for a hidden select, right after it. Setting the select would leave that as it was. */
 function widgetOf(select: Element): Element | undefined {
   const next = select.localName === "select" && roles.isHiddenTwin(select) && select.nextElementSibling;
-  const widget = next && [next, ...queryAll("[role]", next)].find((e) => e.getAttribute("role") === "combobox");
+  if (!next) return undefined;
+  // Where each widget comes before its select, the next one is another field's.
+  const first = [...(select.parentElement?.children ?? [])].find((e) => roles.isHiddenTwin(e) || comboboxIn(e));
+  const widget = first && roles.isHiddenTwin(first) && comboboxIn(next);
   return widget ? controlFor(widget) : undefined;
 }
 

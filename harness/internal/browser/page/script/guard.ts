@@ -3,7 +3,7 @@
 import { describe, isControl, roleOf, takesValue } from "./roles";
 import { noteSecret } from "./secrets";
 import { noteFiles } from "./storage";
-import { closest, elementAt, isVisible } from "./tree";
+import { closest, elementAt, focused, isVisible } from "./tree";
 
 export interface Verdict {
   /** The pointer moved onto the element. */
@@ -81,10 +81,13 @@ export function listenFirst(): void {
 }
 
 export function expect(test: (hit: Element) => boolean, surface?: Element): void {
-  const [before, expanded] = [surface?.getBoundingClientRect(), surface?.getAttribute("aria-expanded")];
+  const state = () =>
+    ["expanded", "selected", "checked", "pressed"].map((name) => surface?.getAttribute(`aria-${name}`)).join();
+  const [before, stateBefore, field] = [surface?.getBoundingClientRect(), state(), focused()];
+  // Leaving a field shows its error, which shifts the page. A control that acts at the press may shift it too.
   hasMoved = () => {
-    // A menu that opens at the press may shift the page too.
-    if (!surface || !before || !isVisible(surface) || surface.getAttribute("aria-expanded") !== expanded) return false;
+    const leftField = field && field !== focused() && takesValue(field, roleOf(field));
+    if (!surface || !before || !leftField || !isVisible(surface) || state() !== stateBefore) return false;
     const now = surface.getBoundingClientRect();
     const hit = elementAt({ x: now.x + now.width / 2, y: now.y + now.height / 2 });
     return Math.hypot(now.x - before.x, now.y - before.y) > 2 && (!hit || test(hit));

@@ -27,6 +27,7 @@ const longestTween = 700;
 let lastTimer = 0;
 let lastFrame = 0;
 let lastIdle = 0;
+let idlesByItself = false;
 let tweensUntil = 0;
 let lastGrowth = 0;
 /** The count of mutations at the input, until the first pulse after it. */
@@ -105,7 +106,7 @@ export function resetPulse(): void {
   downloadAsked = false;
   hasNewTimer();
   pageAskedForFrame();
-  pageAskedForIdleTime();
+  idlesByItself = pageAskedForIdleTime() || idlesByItself;
   // A page that was moving already has a loop of its own.
   const now = performance.now();
   tweensUntil = now - activity.styledAt > 100 ? now + longestTween : 0;
@@ -140,6 +141,6 @@ export async function pulse({ newPage, fresh }: Probe): Promise<Pulse> {
   const download = downloadAsked;
   [downloadAsked, countAtInput] = [false, undefined];
   // On a new page, idle time goes to prefetching and analytics.
-  const idleWork = pageAskedForIdleTime() && !newPage;
+  const idleWork = pageAskedForIdleTime() && !newPage && !idlesByItself;
   return { timers: hasNewTimer() || idleWork, animating: isAnimating(fresh), download, blank: isBlank() };
 }

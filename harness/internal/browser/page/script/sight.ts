@@ -7,13 +7,31 @@ import { isControl } from "./roles";
 import { closest, contains, elementAt, isVisible, parentOf, queryAll } from "./tree";
 
 /** "clipped" content has no room; only positioned descendants can show. Of "faded" content only the controls count. */
-export type Sight = "shown" | "faded" | "invisible" | "clipped" | "gone";
+export type Sight = "shown" | "faded" | "parked" | "invisible" | "clipped" | "gone";
 
 const unrendered = /^(script|style|template|noscript|head|defs|desc|metadata)$/;
 
 function isBeyondView(element: Element): boolean {
   const { left, top, right, bottom, width, height } = element.getBoundingClientRect();
-  return width > 0 && height > 0 && (right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight);
+  // The scroll bar covers the view's edge.
+  const edge = document.documentElement.clientWidth || innerWidth;
+  return width > 0 && height > 0 && (right <= 0 || bottom <= 0 || left >= edge || top >= innerHeight);
+}
+
+function touchesView(element: Element): boolean {
+  return element.getBoundingClientRect().width > 0 && !isBeyondView(element);
+}
+
+/** What is not may be waiting for the page, or a list, to be scrolled. */
+function isWhollyInView(element: Element): boolean {
+  const { top, bottom } = element.getBoundingClientRect();
+  const cuts = (e: Element) =>
+    e !== element &&
+    e !== document.body &&
+    e !== document.documentElement &&
+    /auto|scroll/.test(getComputedStyle(e).overflowY) &&
+    e.getBoundingClientRect().bottom < bottom;
+  return top >= 0 && bottom <= innerHeight && !isBeyondView(element) && !closest(element, cuts);
 }
 
 function isAtRest(element: Element): boolean {
@@ -30,7 +48,7 @@ function isParked(element: Element, { style, display }: Look): boolean {
 function transparency(element: Element, style: CSSStyleDeclaration): Sight | undefined {
   if (style.opacity !== "0" || element.localName === "input" || !isAtRest(element)) return undefined;
   if (style.pointerEvents === "none") return "gone";
-  return isBeyondView(element) ? undefined : "faded";
+  return style.position === "fixed" || isWhollyInView(element) ? "faded" : undefined;
 }
 
 function takesInput(element: Element, { cursor }: Look): boolean {
@@ -41,10 +59,12 @@ const byAnyCause = { opacityProperty: true, visibilityProperty: true };
 
 export function sightOf(element: Element, look: Look, inherited: Sight): Sight {
   const { style, display, overflowY } = look;
-  if (display === "none" || unrendered.test(element.localName) || isParked(element, look)) return "gone";
+  if (display === "none" || unrendered.test(element.localName)) return "gone";
   const plainlyVisible = element.checkVisibility(byAnyCause);
   const transparent = plainlyVisible ? undefined : transparency(element, style);
   if (transparent === "gone") return transparent;
+  // A drawer's handle sticks out of it.
+  if (inherited === "parked" ? !touchesView(element) : isParked(element, look)) return "parked";
   if (inherited === "clipped" && !escapesClip(element, style)) return "clipped";
   if (overflowY !== "visible" && element instanceof HTMLElement) {
     const empty = element.clientHeight === 0 || element.clientWidth === 0;
