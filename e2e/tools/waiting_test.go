@@ -48,6 +48,7 @@ var _ = Describe("Waiting for started work", func() {
 		Entry("a lazy module", `import('/chunk.js').then(module => show(module.default))`),
 		Entry("two animation frames", `requestAnimationFrame(() => requestAnimationFrame(() => show('Parcel delivered')))`),
 		Entry("a scheduler's message", `const c = new MessageChannel(); c.port1.onmessage = () => get('/result').then(show); c.port2.postMessage(0)`),
+		Entry("a picture", `Object.assign(new Image, {src: '/result'}).onerror = () => show('Parcel delivered')`),
 		Entry("idle time", `requestIdleCallback(() => get('/result').then(show), {timeout: 100})`),
 		Entry("a fade that a script draws", `const end = Date.now() + 200; (function step() {
 			out.style.opacity = 0.5 + Math.random() / 2; Date.now() < end ? requestAnimationFrame(step) : show('Parcel delivered') })()`),
@@ -73,6 +74,7 @@ var _ = Describe("Waiting for started work", func() {
 		Entry("an event stream", `new EventSource('/stream')`),
 		Entry("a stream read with fetch", `fetch('/stream').then(answer => answer.body.getReader().read())`),
 		Entry("a beacon", `navigator.sendBeacon('/mute')`),
+		Entry("a tracker's pixel", `new Image().src = '/mute'`),
 		Entry("polling", `setInterval(() => get('/first'), 50)`),
 		Entry("a long timer", `setTimeout(show, 60000, 'Late')`),
 		Entry("an endless animation", `out.animate({opacity: [0, 1]}, {duration: 300, iterations: Infinity})`),

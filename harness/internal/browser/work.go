@@ -35,7 +35,7 @@ type work struct {
 	answeredAt map[string]time.Time
 	workerAt   time.Time    // When the script of a new worker was asked for.
 	workers    []workerPing // Those that were busy with it when last asked.
-	doubtedAt  time.Time    // When a request came that may be a long poll's.
+	doubtedAt  time.Time    // When a request came that may be a long poll's or a tracker's.
 }
 
 func (t *Tab) newWork() *work {
@@ -79,6 +79,13 @@ func (t *Tab) awaited(w *work) (open []logs.Request, ended int) {
 	}
 	var doubtful []logs.Request
 	t.locked(func() { requests, doubtful = t.polls.without(requests, direct) })
+	// A picture that the input asked for may be what a lightbox waits for, or only a tracker's pixel.
+	requests = slices.DeleteFunc(requests, func(r logs.Request) bool {
+		if r.Type == "Image" && r.Began <= direct && r.LoaderID == w.from.Loader && !w.inputAt.IsZero() {
+			doubtful = append(doubtful, r)
+		}
+		return r.Type == "Image"
+	})
 	if len(doubtful) > 0 && w.doubtedAt.IsZero() {
 		w.doubtedAt = time.Now()
 	}
@@ -87,7 +94,7 @@ func (t *Tab) awaited(w *work) (open []logs.Request, ended int) {
 	}
 	for _, r := range requests {
 		switch {
-		case !isCall(r) && r.Type != "Document" && r.Type != "Script" && r.Type != "Stylesheet":
+		case !isCall(r) && r.Type != "Document" && r.Type != "Script" && r.Type != "Stylesheet" && r.Type != "Image":
 		case r.Type == "Script" && r.LoaderID == "": // A worker's, whose end goes unreported.
 			if w.workerAt.IsZero() {
 				w.workerAt = time.Now()
