@@ -39,6 +39,8 @@ func pingOf(s *cdp.Session) ping {
 
 func (p ping) unanswered() bool { return !p.sent.IsZero() && !page.Closed(p.reply.Done()) }
 
+func (p ping) outlasts(limit time.Duration) bool { return p.unanswered() && time.Since(p.sent) > limit }
+
 // sendPing returns the ping that is still out, or a new one.
 func (t *Tab) sendPing() ping {
 	t.mu.Lock()
@@ -68,7 +70,7 @@ func (t *Tab) ailment() error {
 		return *t.dialog
 	case navigating:
 		t.ping = ping{} // Chromium holds it back, which says nothing of the page.
-	case heldUp != nil && t.ping.unanswered() && time.Since(t.ping.sent) > t.browser.stretch(thawAfter):
+	case heldUp != nil && t.ping.outlasts(t.browser.stretch(thawAfter)):
 		return heldUp
 	case t.ping.unanswered() && t.isOverdue(t.ping):
 		return errFrozen
@@ -112,7 +114,7 @@ func (t *Tab) guard(ctx context.Context) (context.Context, func()) {
 			}
 			if err := t.ailment(); err != nil {
 				cancel(err)
-			} else if framePing.unanswered() && time.Since(framePing.sent) > t.browser.stretch(frozenAfter) {
+			} else if framePing.outlasts(t.browser.stretch(frozenAfter)) {
 				cancel(errFrozenFrame)
 			} else if page.Closed(t.browser.Done()) {
 				cancel(cdp.ErrClosed)

@@ -92,7 +92,7 @@ func (v *Visit) tellHolder(changes []string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.changes = append(p.changes, changes...); len(p.changes) > most {
-		p.changes = append(p.changes[:most], "(More has changed; browser_snapshot shows it.)")
+		p.changes = append(p.changes[:most], page.MoreChanged)
 	}
 }
 

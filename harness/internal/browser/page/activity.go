@@ -8,6 +8,9 @@ const (
 	lateBytes   = 500
 )
 
+// MoreChanged ends an account of changes that was cut.
+const MoreChanged = "(More has changed; browser_snapshot shows it.)"
+
 // Changes is how the page differs from what the agent last saw.
 type Changes struct {
 	Lines []string
@@ -88,7 +91,7 @@ func (p *Page) tell(each []account) (all Changes) {
 	size := 0
 	for _, line := range lines {
 		if size += len(line); size > 2*changeBytes {
-			all.Lines = append(all.Lines, "(More has changed; browser_snapshot shows it.)")
+			all.Lines = append(all.Lines, MoreChanged)
 			break
 		}
 		all.Lines = append(all.Lines, p.withRefs(line))

@@ -1,6 +1,7 @@
 // Text that CSS puts before or after an element. Asking every element for it would double
 // the cost of a walk, so the style sheets say which are worth asking.
 
+import { duringOneWalk } from "./memo";
 import { childrenOf, type Root, shadowOf } from "./tree";
 
 type Side = "::before" | "::after";
@@ -12,8 +13,6 @@ const strings = /"((?:[^"\\]|\\.)*)"/g;
 const anything = "*";
 
 const bySheet = new WeakMap<CSSStyleSheet, { rules: number; first?: CSSRule; selectors: string[] }>();
-// Forgotten before the page can change it.
-let byRoot: Map<Node, Set<Element>> | undefined;
 
 function mayTell(content: string): boolean {
   return (
@@ -53,21 +52,10 @@ function selectorsIn(sheet: CSSStyleSheet): string[] {
 }
 
 /** The elements of a root that may have such text. */
-export function generating(root: Root): Set<Element> {
-  if (!byRoot) {
-    byRoot = new Map();
-    queueMicrotask(() => {
-      byRoot = undefined;
-    });
-  }
-  let found = byRoot.get(root);
-  if (!found) {
-    const selectors = [...root.styleSheets, ...root.adoptedStyleSheets].flatMap(selectorsIn);
-    found = new Set(selectors.length ? root.querySelectorAll(`:is(${selectors})`) : []);
-    byRoot.set(root, found);
-  }
-  return found;
-}
+export const generating = duringOneWalk((root: Root): Set<Element> => {
+  const selectors = [...root.styleSheets, ...root.adoptedStyleSheets].flatMap(selectorsIn);
+  return new Set(selectors.length ? root.querySelectorAll(`:is(${selectors})`) : []);
+});
 
 function mayGenerate(element: Element): boolean {
   const root = element.getRootNode();

@@ -1,9 +1,7 @@
 // What the place or the look of a text adds to its words.
 
 import type { Look } from "./look";
-
-// Counted once for all the cells of a table's section, and forgotten before the page can change it.
-let gaps: Map<Element, Map<Element, number>> | undefined;
+import { duringOneWalk } from "./memo";
 
 function countGaps(section: Element): Map<Element, number> {
   const counted = new Map<Element, number>();
@@ -22,19 +20,13 @@ function countGaps(section: Element): Map<Element, number> {
   return counted;
 }
 
+const gapsIn = duringOneWalk(countGaps);
+
 /** How many columns before and after a cell have no cell of their own in its row. */
 export function spannedColumns(cell: Element): { before: number; after: number } {
   const section = cell instanceof HTMLTableCellElement && cell.parentElement?.parentElement;
   if (!section) return { before: 0, after: 0 };
-  if (!gaps) {
-    gaps = new Map();
-    queueMicrotask(() => {
-      gaps = undefined;
-    });
-  }
-  const counted = gaps.get(section) ?? countGaps(section);
-  gaps.set(section, counted);
-  return { before: counted.get(cell) ?? 0, after: cell.nextElementSibling ? cell.colSpan - 1 : 0 };
+  return { before: gapsIn(section).get(cell) ?? 0, after: cell.nextElementSibling ? cell.colSpan - 1 : 0 };
 }
 
 /** The marks around inline text that would mislead without them: a price that is struck out, or a raised digit. */

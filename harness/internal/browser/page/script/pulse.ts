@@ -24,9 +24,7 @@ export interface Pulse {
 /** A tween that goes on for longer is taken for endless. */
 const longestTween = 700;
 
-let lastTimer = 0;
-let lastFrame = 0;
-let lastIdle = 0;
+const lastIds = { timer: 0, frame: 0, idle: 0 };
 let idlesByItself = false;
 let tweensUntil = 0;
 let lastGrowth = 0;
@@ -39,13 +37,21 @@ function noteDownload(event: Event): void {
   downloadAsked ||= (event as Event & { downloadRequest: string | null }).downloadRequest !== null;
 }
 
-function pageSetTimer(): boolean {
-  const id = setTimeout(() => {});
-  clearTimeout(id);
-  const gap = id > lastTimer + 1;
-  lastTimer = id;
+function pageTookId(
+  kind: keyof typeof lastIds,
+  take: (run: () => void) => number,
+  cancel: (id: number) => void,
+): boolean {
+  const id = take(() => {});
+  cancel(id);
+  const gap = id > lastIds[kind] + 1;
+  lastIds[kind] = id;
   return gap;
 }
+
+const pageSetTimer = () => pageTookId("timer", setTimeout, clearTimeout);
+const pageAskedForFrame = () => pageTookId("frame", requestAnimationFrame, cancelAnimationFrame);
+const pageAskedForIdleTime = () => pageTookId("idle", requestIdleCallback, cancelIdleCallback);
 
 /** As long as the harness watches a timer. */
 const timerLimit = 300;
@@ -67,26 +73,10 @@ function hasNewTimer(): boolean {
   return pageSetTimer() || sampled;
 }
 
-function pageAskedForIdleTime(): boolean {
-  const id = requestIdleCallback(() => {});
-  cancelIdleCallback(id);
-  const gap = id > lastIdle + 1;
-  lastIdle = id;
-  return gap;
-}
-
 /** A script that moves or fades something frame by frame, as jQuery does, since the input. */
 function isTweening(): boolean {
   const now = performance.now();
   return now < tweensUntil && now - activity.styledAt < 100;
-}
-
-function pageAskedForFrame(): boolean {
-  const id = requestAnimationFrame(() => {});
-  cancelAnimationFrame(id);
-  const gap = id > lastFrame + 1;
-  lastFrame = id;
-  return gap;
 }
 
 /** A frame that is out of view is not drawn, so this gives up after a while. */
@@ -94,7 +84,7 @@ export async function nextFrame(): Promise<void> {
   if (!runsScripts()) return;
   await new Promise<void>((resolve) => {
     const id = requestAnimationFrame(() => resolve());
-    if (id === lastFrame + 1) lastFrame = id;
+    if (id === lastIds.frame + 1) lastIds.frame = id;
     after(window === top ? 500 : 100, resolve);
   });
   await queuedTasks();

@@ -1,6 +1,7 @@
 // What an element is, what it is called and what state it is in.
 
 import { childrenAndGenerated } from "./generated";
+import { duringOneWalk } from "./memo";
 import { frameIn } from "./refs";
 import { closest, eachChild, isRendered, type Root, referenced } from "./tree";
 import { quote, quoteList, squeeze, token } from "./words";
@@ -120,23 +121,13 @@ export function isChecked(element: Element): boolean {
 }
 
 // Each field's own `labels` searches the whole document, which is quadratic in a large form.
-let labelIndex: Map<Root, Map<Element, HTMLLabelElement[]>> | undefined;
+const labelsIn = duringOneWalk((root: Root) =>
+  Map.groupBy(root.querySelectorAll("label"), (label): Element => label.control ?? label),
+);
 
 export function labelsOf(element: Element): HTMLLabelElement[] {
   if (!("labels" in element) && !element.localName.includes("-")) return [];
-  if (!labelIndex) {
-    labelIndex = new Map();
-    queueMicrotask(() => {
-      labelIndex = undefined;
-    });
-  }
-  const root = element.getRootNode() as Root;
-  let index = labelIndex.get(root);
-  if (!index) {
-    index = Map.groupBy(root.querySelectorAll("label"), (label): Element => label.control ?? label);
-    labelIndex.set(root, index);
-  }
-  return index.get(element) ?? [];
+  return labelsIn(element.getRootNode() as Root).get(element) ?? [];
 }
 
 /** The words in an element, as a screen reader would give them. */
